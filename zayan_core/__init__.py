@@ -1,0 +1,20 @@
+"""The ZAYAN Lab engine. Names load on first use, so that importing the package does not import torch."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from zayan_core.errors import ZayanError
+
+if TYPE_CHECKING:
+    from zayan_core.classifier import ZayanClassifier, load_model
+    from zayan_core.tables.read import read_table
+
+__all__ = ["ZayanClassifier", "ZayanError", "load_model", "read_table"]
+
+_HOMES = {"ZayanClassifier": "classifier", "load_model": "classifier", "read_table": "tables.read"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
