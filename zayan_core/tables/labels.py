@@ -1,0 +1,37 @@
+"""From labels as typed to classes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from zayan_core.tables.spelling import code_key, is_missing, plain_code, tidy
+
+
+def name_classes(
+    texts: Sequence[str], counts: Iterable[int], decimal: str, known: Mapping[str, str | None]
+) -> dict[str, str | None]:
+    """The class of each spelling; None for unlabelled.
+
+    Spellings that differ only in case, spaces or a trailing `.0` are one class, named after the
+    commonest of them. What is `known` wins, and draws in its own variants.
+    """
+    by_tidy = {tidy(text): name for text, name in known.items()}
+    by_key: dict[str, str | None] = {code_key(name): name for name in known.values() if name is not None}
+    for text, name in known.items():
+        # `NA` being unlabelled says nothing about a class `Na`.
+        if name is not None or not is_missing(text):
+            by_key[code_key(text, decimal)] = name
+    classes: dict[str, str | None] = {}
+    for _, text in sorted(zip(counts, texts, strict=True), key=lambda pair: (-pair[0], tidy(pair[1]))):
+        if text in known or tidy(text) in by_tidy:
+            classes[text] = known[text] if text in known else by_tidy[tidy(text)]
+        elif is_missing(text):
+            classes[text] = None
+        else:
+            classes[text] = by_key.setdefault(code_key(text, decimal), plain_code(text, decimal))
+    return {text: classes[text] for text in texts}
+
+
+def class_order(names: Iterable[str]) -> list[str]:
+    """Codes by value, so that 2 comes before 10, and then words by the alphabet."""
+    return sorted(
+        names, key=lambda name: (not name.isdecimal(), name.isdecimal() and len(name), name.casefold())
+    )

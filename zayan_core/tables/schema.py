@@ -1,0 +1,136 @@
+"""What each column is for, and how to take the same features and labels from any file."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from zayan_core.errors import ZayanError
+from zayan_core.tables.labels import name_classes
+from zayan_core.tables.phrases import quote, quoted
+from zayan_core.tables.table import Table, categorical
+
+
+class Role(StrEnum):
+    target = "target"
+    numeric = "numeric"
+    category = "category"
+    id = "id"
+    group = "group"
+    x = "x"
+    y = "y"
+    ignored = "ignored"
+
+
+FEATURE_ROLES = (Role.numeric, Role.category)
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The reading of a training table that is stored with its model.
+
+    Attributes:
+        roles: Every column's role, in the file's order.
+        reasons: Why each column has that role.
+        classes: The class of each label as typed; None for unlabelled.
+        left_out: Classes whose rows take no part. `labels` still names them; see `taking_part`.
+    """
+
+    target: str
+    roles: dict[str, Role]
+    reasons: dict[str, str] = field(default_factory=dict)
+    classes: dict[str, str | None] = field(default_factory=dict)
+    left_out: tuple[str, ...] = ()
+
+    @classmethod
+    def for_features(cls, numeric: list[str], categories: list[str]) -> "Schema":
+        """For a model that was fitted from Python: features only, the numeric ones first."""
+        roles = dict.fromkeys(numeric, Role.numeric) | dict.fromkeys(categories, Role.category)
+        return cls("", roles, dict.fromkeys(roles, "The model was fitted on it"))
+
+    def named(self, *roles: Role) -> list[str]:
+        return [name for name, role in self.roles.items() if role in roles]
+
+    @property
+    def feature_names(self) -> list[str]:
+        return self.named(*FEATURE_ROLES)
+
+    @property
+    def group(self) -> str | None:
+        return next(iter(self.named(Role.group)), None)
+
+    @property
+    def x(self) -> str | None:
+        return next(iter(self.named(Role.x)), None)
+
+    @property
+    def y(self) -> str | None:
+        return next(iter(self.named(Role.y)), None)
+
+    def features(self, table: Table) -> pd.DataFrame:
+        """The features, found by name and put in the schema's order: floats and categories."""
+        values = {
+            name: table.numbers(column) if self.roles[name] == Role.numeric else table.categories(column)
+            for name, column in self._match(table, self.feature_names).items()
+        }
+        return pd.DataFrame(values, index=table.frame.index)
+
+    def labels(self, table: Table) -> pd.Series:
+        """Each row's class, missing where it has none. New spellings join the class that they spell."""
+        texts, rows = table.spellings(self._match(table, [self.target])[self.target])
+        classes = name_classes(texts, np.bincount(rows), table.decimal, self.classes)
+        return _as_series(categorical([classes[text] for text in texts], rows), self.target)
+
+    def taking_part(self, table: Table) -> pd.Series:
+        """False for the rows of classes that are left out."""
+        return ~self.labels(table).isin(self.left_out)
+
+    def groups(self, table: Table) -> pd.Series | None:
+        """Each row's group, or None if there is no such column. A row without one is its own group."""
+        if self.group is None or table.find(self.group) is None:
+            return None
+        groups = _as_series(table.categories(self._match(table, [self.group])[self.group]), self.group)
+        alone = groups.index[groups.isna()]
+        groups[alone] = [f"Row {row + 1}" for row in alone]  # real groups are in lower case
+        return groups
+
+    def _match(self, table: Table, names: Iterable[str]) -> dict[str, str]:
+        """The table's column for each name."""
+        found = {name: self._find(table, name) for name in names}
+        if missing := [name for name, column in found.items() if column is None]:
+            raise ZayanError(f"{table.name} lacks the column{'s' * (len(missing) > 1)} {quoted(missing)}.")
+        matched = {name: column for name, column in found.items() if column is not None}
+        for name, column in matched.items():
+            if any(copy not in self.roles for copy in table.repeated.get(column, [])):
+                raise ZayanError(f"{table.name} has the column {quote(name)} more than once; keep one.")
+        return matched
+
+    def _find(self, table: Table, name: str) -> str | None:
+        column = table.find(name)
+        return None if column != name and column in self.roles else column  # `b1` cannot stand in for `B1`
+
+    def to_dict(self) -> dict[str, Any]:
+        # Pairs, because the order of the features must outlive a JSON writer that sorts keys.
+        return {
+            "target": self.target,
+            "roles": [[name, str(role)] for name, role in self.roles.items()],
+            "reasons": dict(self.reasons),
+            "classes": dict(self.classes),
+            "left_out": list(self.left_out),
+        }
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Schema":
+        try:
+            roles = {name: Role(role) for name, role in dict(values["roles"]).items()}
+            reasons, classes = dict(values["reasons"]), dict(values["classes"])
+            return cls(values["target"], roles, reasons, classes, tuple(values["left_out"]))
+        except (KeyError, TypeError, ValueError) as error:
+            raise ZayanError("The stored column roles are damaged.") from error
+
+
+def _as_series(values: pd.Categorical, name: str) -> pd.Series:
+    return pd.Series(values, name=name).astype(values.categories.dtype)
