@@ -11,3 +11,7 @@ class ZayanError(ValueError):
 
 class TrainingStopped(Exception):
     """Raised by a progress callback to end a fit. No model comes of it."""
+
+
+class UnseenCategoryWarning(UserWarning):
+    """Rows were classified although they hold a category that training never saw."""

@@ -1,0 +1,60 @@
+"""The one place that chooses the device, the precision and the number of threads."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from zayan_core.errors import ZayanError
+
+# Below these amounts of `Network.work`, bf16 and threads cost a CPU more than they save.
+_BF16_WORK = 5 * 10**6
+_THREADED_WORK = 10**8
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    kind, _, number = str(name).partition(":")
+    if kind not in ("cpu", "cuda") or (number and not number.isdigit()):
+        raise ZayanError(f"The device must be auto, cpu, cuda or cuda:N, not {name!r}.")
+    if kind == "cuda" and int(number or 0) >= torch.cuda.device_count():
+        raise ZayanError(f"PyTorch finds no GPU called {name}; choose the device auto or cpu.")
+    return torch.device(name)
+
+
+def has_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def mixed_precision(device: torch.device, work: int, allowed: bool) -> torch.autocast:
+    """bf16 where the hardware has it. It has float32's range, so the loss needs no scaling."""
+    useful = has_bf16(device) and (device.type == "cuda" or work >= _BF16_WORK)
+    # The cache of cast weights would go stale inside a CUDA graph.
+    return torch.autocast(device.type, torch.bfloat16, enabled=allowed and useful, cache_enabled=False)
+
+
+@contextmanager
+def threads_for(work: int) -> Iterator[None]:
+    """Give light work one thread: torch's threads spin, and two small fits that share cores can stall."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(before if work >= _THREADED_WORK else 1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
+def explain_memory_errors() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        # The CPU allocator raises a plain RuntimeError.
+        if not isinstance(error, torch.OutOfMemoryError) and "DefaultCPUAllocator" not in str(error):
+            raise
+        raise ZayanError(
+            "There is not enough memory for this model; use the fast preset, a smaller batch or fewer features."
+        ) from error

@@ -1,0 +1,92 @@
+"""ZAYAN-T (Algorithm 2) as K stacked members. The presets differ only in its settings."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from zayan_core.config import Settings
+from zayan_core.model.layers import Block, FeedForward, dropout, standardise
+from zayan_core.model.layout import Layout
+from zayan_core.model.noise import Noise
+from zayan_core.model.tokens import Tokenizer
+
+_CHUNK = 2**20  # the most activations in one layer at prediction, so that they stay in the CPU's cache
+
+
+class Output(NamedTuple):
+    logits: Tensor  # (K, b, C)
+    pooled: Tensor  # (K, b, d), Eq. 9
+    tokens: Tensor  # (K, T, b, d), Eq. 8
+
+
+class Network(nn.Module):
+    z: Tensor  # (m, d) the feature embeddings
+    member_weights: Tensor  # (K,) summing to 1
+    temperature: Tensor
+
+    def __init__(self, layout: Layout, classes: int, settings: Settings, noise: Noise) -> None:
+        super().__init__()
+        self.settings = settings
+        self.tokenizer = Tokenizer(layout, settings, noise)
+        tokens = layout.slots.shape[1]
+        self.blocks = nn.ModuleList(Block(settings, tokens, noise) for _ in range(settings.num_layers))
+        self.head = FeedForward(settings, settings.head_dim or settings.emb_dim, classes, noise)
+        self.register_buffer("z", torch.zeros(layout.gains.shape[2], settings.emb_dim))
+        self.register_buffer("member_weights", torch.full((settings.members,), 1 / settings.members))
+        self.register_buffer("temperature", torch.tensor(1.0))
+        self.to(noise.device)
+
+    def forward(self, tokens: Tensor, noise: Noise | None = None) -> Output:
+        """Eq. 8 to 10, from tokens (K, T, b, d)."""
+        hidden = dropout(tokens, self.settings.t_dropout, noise).flatten(1, 2)
+        for block in self.blocks:
+            hidden = block(hidden, noise)
+        hidden = hidden.view(tokens.shape)
+        pooled = standardise(hidden.mean(dim=1)) if self.settings.pre_norm else hidden.mean(dim=1)
+        return Output(self.head(pooled, noise).float(), pooled, hidden)
+
+    def member_logits(self, rows: Tensor) -> Tensor:
+        """(n, c) to (K, n, C)."""
+        return torch.cat([output.logits for output in self._in_chunks(rows)], dim=1)
+
+    def probabilities(self, rows: Tensor) -> Tensor:
+        """(n, c) to (n, C)."""
+        parts = (
+            blend(output.logits, self.member_weights, self.temperature) for output in self._in_chunks(rows)
+        )
+        return torch.cat([part.exp() for part in parts])
+
+    def row_embeddings(self, rows: Tensor) -> Tensor:
+        """(n, c) to (n, K·d): the members' pooled tokens, side by side."""
+        return torch.cat([output.pooled.transpose(0, 1).flatten(1) for output in self._in_chunks(rows)])
+
+    @torch.no_grad()
+    def _in_chunks(self, rows: Tensor) -> Iterator[Output]:
+        embedded, _ = self.tokenizer.anchor(self.z)
+        members, tokens, width = self.tokenizer.layout.slots.shape
+        per_row = members * tokens * max(width, self.settings.ff_dim, self.settings.nhead * tokens)
+        for chunk in rows.split(max(1, _CHUNK * (64 if self.z.is_cuda else 1) // per_row)):
+            yield self(self.tokenizer(chunk.to(self.z.device), embedded, None))
+
+    def work(self, rows: int) -> int:
+        """Roughly the multiply-adds in one member's blocks, for this many rows."""
+        s, tokens = self.settings, self.tokenizer.layout.slots.shape[1]
+        return rows * tokens * s.num_layers * 2 * s.emb_dim * (s.ff_dim + 2 * s.emb_dim + tokens)
+
+
+def blend(logits: Tensor, weights: Tensor, temperature: Tensor) -> Tensor:
+    """The ensemble's log-probabilities (n, C): the members' weighted mean, sharpened or softened."""
+    members = logits.mT.log_softmax(dim=1) + weights.log().view(-1, 1, 1)
+    return (members.logsumexp(dim=0) / temperature).log_softmax(dim=0).T
+
+
+def restore_network(arrays: dict[str, np.ndarray], classes: int, settings: Settings) -> Network:
+    """The network whose `state_dict` the arrays are."""
+    state = {name: torch.tensor(array) for name, array in arrays.items()}
+    layout = Layout(**{name: state[f"tokenizer.layout.{name}"] for name in Layout.__annotations__})
+    network = Network(layout, classes, settings, Noise(0, torch.device("cpu")))
+    network.load_state_dict(state)
+    return network.requires_grad_(False)

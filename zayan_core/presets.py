@@ -1,0 +1,110 @@
+"""The values of the settings for a preset, a table's size and the user's own choices."""
+
+import difflib
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from zayan_core.config import SETTINGS, Settings
+from zayan_core.errors import ZayanError
+
+# fmt: off
+_TUNED = ("cl_lr", "cl_weight_decay", "t_lr", "t_weight_decay", "emb_dim", "hidden_dim", "tau", "lambd",
+          "sigma", "mask_prob", "cl_dropout", "t_dropout", "gamma", "batch_size", "nhead", "num_layers")
+_TABLE_A1 = {
+    "paper-urban": (2.06e-3, 1.08e-4, 4.23e-4, 7.11e-4, 128, 512, 0.160, 0.304,
+        0.0866, 0.215, 0.095, 0.397, 0.226, 32, 8, 4),
+    "paper-forest": (1.03e-4, 1.58e-5, 4.92e-4, 1.94e-5, 256, 1024, 0.0673, 1.615,
+        0.187, 0.232, 0.427, 0.260, 0.811, 32, 8, 6),
+    "paper-wilt": (5.78e-3, 4.62e-4, 1.62e-5, 6.47e-4, 256, 512, 0.0806, 1.115,
+        0.109, 0.263, 0.350, 0.105, 0.553, 64, 8, 5),
+    "paper-indian": (5.42e-3, 9.19e-4, 2.20e-5, 7.97e-5, 64, 256, 0.0682, 0.568,
+        0.0643, 0.154, 0.100, 0.239, 0.422, 64, 8, 4),
+    "paper-pluvial": (3.85e-4, 2.84e-5, 4.18e-5, 5.51e-4, 128, 256, 0.0874, 0.728,
+        0.0158, 0.1735, 0.344, 0.248, 0.323, 64, 4, 3),
+    "paper-crop": (4.17e-4, 1.50e-5, 2.21e-4, 3.10e-5, 64, 256, 0.0782, 0.641,
+        0.0838, 0.1346, 0.112, 0.119, 0.215, 16, 4, 2),
+    "paper-rsi": (6.05e-4, 1.12e-4, 2.66e-4, 2.03e-5, 128, 256, 0.0752, 0.474,
+        0.0490, 0.0155, 0.271, 0.198, 0.507, 16, 4, 2),
+}
+# fmt: on
+PRESETS = ("fast", "paper", *_TABLE_A1)
+
+SMALL_TABLE = 1500
+_EFFORT = {"quick": (0.5, 0.5), "standard": (1, 1), "thorough": (2, 2)}  # times the length, the members
+
+
+def resolve_settings(preset: str, choices: Mapping[str, Any], rows: int) -> Settings:
+    """The preset's settings for this many labelled rows. A choice that is not None wins over them."""
+    if not isinstance(preset, str) or preset not in PRESETS:
+        raise ZayanError(f"The preset must be one of {', '.join(PRESETS)}, not {preset!r}.")
+    check_names(choices)
+    chosen = {name: SETTINGS[name].check(name, value) for name, value in choices.items() if value is not None}
+    if chosen.get("steps"):
+        chosen.setdefault("epochs", 0)
+    base = (
+        _fast(rows)
+        if preset == "fast"
+        else Settings(**dict(zip(_TUNED, _TABLE_A1.get(preset, ()), strict=False)))
+    )
+    return replace(_with_effort(base, str(chosen.get("effort", base.effort)), rows), **chosen)
+
+
+def check_names(choices: Mapping[str, Any]) -> None:
+    for name in choices.keys() - SETTINGS.keys():
+        close = difflib.get_close_matches(name, SETTINGS, n=1)
+        raise ZayanError(
+            f"There is no setting called {name}" + (f"; did you mean {close[0]}?" if close else ".")
+        )
+
+
+def _fast(rows: int) -> Settings:
+    small = rows < SMALL_TABLE
+    return Settings(
+        class_weighted=False,
+        calibrate=True,
+        scaling="robust",
+        cl_epochs=30,
+        cl_rows=1024,
+        hidden_dim=64,
+        cl_lr=3e-3,
+        emb_dim=48,
+        tokens=3,
+        bins=8,
+        embedding_scale=0.3,
+        learned_offset=True,
+        num_layers=1,
+        nhead=1,
+        attention_dim=16,
+        ff_dim=96,
+        head_dim=128,
+        pre_norm=True,
+        members=4,
+        epochs=0,
+        steps=min(max(rows // 10, 200), 1500),
+        batch_size=64 if small else 128,
+        optimiser="adamw",
+        t_lr=8e-3,
+        t_weight_decay=0.3,
+        gamma=0.2,
+        t_dropout=0.0,
+        label_smoothing=0.02,
+        bin_dropout=0.6 if small else 0.2,
+        feature_dropout=0.4 if small else 0.1,
+        relevance=0.5,
+        mixup=0.5,
+        varied_members=True,
+    )
+
+
+def _with_effort(base: Settings, effort: str, rows: int) -> Settings:
+    length, members = _EFFORT[effort]
+    # However little the effort, every row is seen before the validation rows rejoin.
+    one_pass = math.ceil(rows / base.batch_size / (1 - base.rejoin))
+    return replace(
+        base,
+        epochs=round(base.epochs * length),
+        steps=base.steps and max(round(base.steps * length), one_pass),
+        members=base.members if base.members == 1 else round(base.members * members),
+    )

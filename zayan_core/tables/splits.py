@@ -1,0 +1,57 @@
+"""Holding rows out so that nothing that is scored was also learned from."""
+
+import numpy as np
+import pandas as pd
+
+
+def repeat_ids(features: pd.DataFrame | np.ndarray) -> np.ndarray:
+    """One number for each distinct row, so that copies of a row can be kept together.
+
+    A few coarse columns, such as soil by land cover, repeat by necessity: new samples will repeat them
+    too, and holding whole combinations out would test something else. Such rows all count as distinct.
+    """
+    frame = pd.DataFrame(features, copy=False)
+    ids, distinct = pd.factorize(pd.util.hash_pandas_object(frame, index=False))
+    if len(ids) >= 10 * len(distinct):
+        levels = frame.nunique(dropna=False).to_numpy()
+        if np.log(levels).sum() <= np.log(4 * len(distinct)):
+            return np.arange(len(ids))
+    return ids
+
+
+def group_ids(groups: pd.Series | np.ndarray) -> np.ndarray:
+    """Number the groups. A row with no group is a group of its own."""
+    ids = pd.factorize(pd.Series(np.asarray(groups)))[0]
+    return np.where(ids < 0, len(ids) + np.arange(len(ids)), ids)
+
+
+def hold_out(
+    labels: np.ndarray, groups: np.ndarray, share: float, seed: int, *, every_class: bool = False
+) -> np.ndarray:
+    """Mark about `share` of the rows: whole groups, class by class, and never the last rows of a class.
+
+    With `every_class`, a class that is too small for its share still gives one group if it has two.
+    """
+    classes, members = pd.factorize(labels)[0], pd.factorize(groups)[0]
+    sizes, strata = np.bincount(members), _strata(classes, members)
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    held = np.zeros(len(sizes), dtype=bool)
+    for stratum in np.unique(strata):
+        candidates = order[strata[order] == stratum]
+        midpoints = sizes[candidates].cumsum() - sizes[candidates] / 2
+        count = max(int(every_class), int(np.sum(midpoints <= share * sizes[candidates].sum())))
+        held[candidates[: min(count, len(candidates) - 1)]] = True
+    for lost in np.setdiff1d(classes, classes[~held[members]]):
+        held[members[classes == lost][0]] = False
+    return held[members]
+
+
+def _strata(classes: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Each group's commonest class; or one stratum for all, where groups are mixed, as sites are."""
+    width = classes.max() + 1
+    pairs, counts = np.unique(members * width + classes, return_counts=True)
+    strata = np.zeros(members.max() + 1, dtype=int)
+    by_count = pairs[np.argsort(counts, kind="stable")]
+    strata[by_count // width] = by_count % width  # the last write, the largest count, stays
+    pure = np.mean(strata[members] == classes) >= 0.8
+    return strata if pure or len(strata) >= 10 * width else np.zeros_like(strata)
