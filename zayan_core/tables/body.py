@@ -1,23 +1,25 @@
 """Take out what lies under the header and is not data, and say so."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from zayan_core.errors import ZayanError
 from zayan_core.tables.grid import Grid, among, spread, stripped
 from zayan_core.tables.phrases import count, places, quote
 from zayan_core.tables.spelling import is_number, is_word
 
 _TOTAL = re.compile(r"((grand|sub) ?)?totals?|sum|summe|gesamt|somme|suma|mean|average", re.I)
+_AROUND_NAMES = '\ufeff" \t'  # each of several joined files brings its own byte-order mark
 
 
-def tidy_body(grid: Grid) -> None:
+def tidy_body(grid: Grid, name: str) -> None:
     blank, single = _sparse_rows(grid)
-    repeats = _repeated_headers(grid)
-    titles = [row for row in single if _is_title(grid, row, repeats, blank)]
+    repeats = _repeated_headers(grid, name)
+    titles = _titles(grid, single, set(repeats), set(blank))
     inner = blank[blank < len(grid) - len(blank) + np.arange(len(blank))]  # those at the end go unsaid
     _note(grid, inner, "blank")
     _note(grid, repeats, "the header again")
@@ -46,18 +48,26 @@ def _sparse_rows(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
     return rows[filled == 0], rows[filled == 1]
 
 
-def _repeated_headers(grid: Grid) -> np.ndarray:
-    named = [
-        (name.strip(), cells) for name, cells in zip(grid.header, grid.columns, strict=True) if name.strip()
-    ]
-    rows = np.arange(len(grid) if any(is_word(name) for name, _ in named) or len(named) > 5 else 0)
-    for name, column in named:
-        if not len(rows):
-            break
-        # Files that were joined end to end each bring their own byte-order mark.
-        cells = pc.utf8_lower(pc.utf8_trim(stripped(column.take(rows)), '\ufeff"'))
-        rows = rows[among(cells, [name.lower().strip('"')])]
-    return rows
+def _repeated_headers(grid: Grid, file: str) -> np.ndarray:
+    """The rows that hold the column names again, as in files that were joined end to end."""
+    names = {
+        index: name.strip(_AROUND_NAMES).lower() for index, name in enumerate(grid.header) if name.strip()
+    }
+    words = set(filter(is_word, names.values()))
+    rows = np.arange(len(grid) if words or len(names) > 5 else 0)
+    for index in names:
+        if len(rows):
+            cells = pc.utf8_lower(pc.utf8_trim(stripped(grid.columns[index].take(rows)), _AROUND_NAMES))
+            # Under names such as 0, 1, 2, data is made of the names too, so only the same order counts.
+            rows = rows[among(cells, words if names[index] in words else [names[index]])]
+    found = {row: [grid.cell(row, index).strip(_AROUND_NAMES).lower() for index in names] for row in rows}
+    for row, cells in found.items():
+        if cells != list(names.values()) and sorted(cells) == sorted(names.values()):
+            raise ZayanError(
+                f"{file}, {grid.unit} {grid.lines[row]}, repeats the header with its columns in another "
+                "order; put all parts of the table in one order."
+            )
+    return np.array([row for row, cells in found.items() if cells == list(names.values())], dtype=int)
 
 
 def _holds_numbers(column: pa.ChunkedArray) -> bool:
@@ -65,22 +75,25 @@ def _holds_numbers(column: pa.ChunkedArray) -> bool:
     return sum(map(is_number, cells)) > sum(map(is_word, cells))
 
 
-def _is_title(grid: Grid, row: int, repeats: np.ndarray, blank: np.ndarray) -> bool:
-    """Whether a row's one cell is a title or a footnote, and not a sample with only its label or id."""
+def _titles(grid: Grid, single: np.ndarray, repeats: set[int], blank: set[int]) -> list[int]:
+    """Of the rows with one cell, the titles and footnotes; the others are samples with only a label or id."""
+    if len(grid.columns) < 2 or not len(single):
+        return []
     first = next((index for index, name in enumerate(grid.header) if name.strip()), 0)
-    texts = [(column[int(row)].as_py() or "").strip() for column in grid.columns[: first + 1]]
-    text = "".join(texts)
-    if not is_word(text) or len(grid.columns) < 2:
-        return False
-    if row + 1 in repeats or (row + 1 in blank and row + 2 in repeats) or text.startswith(("# ", "\x1a")):
-        return True
-    if " " not in text and not _TOTAL.fullmatch(text):
-        return False
-    column = grid.columns[texts.index(text)]
-    set_apart = grid.widths[row] == 1 or row - 1 in blank or ": " in text
-    if len(grid.columns) > 2 and _holds_numbers(column):
-        return True
-    return bool(set_apart and among(stripped(column), [text]).sum() == 1)
+    column = stripped(grid.columns[first])
+    uses, in_numbers = Counter(column.to_pylist()), len(grid.columns) > 2 and _holds_numbers(column)
+
+    def is_title(row: int, text: str) -> bool:
+        if row + 1 in repeats or (row + 1 in blank and row + 2 in repeats) or text.startswith("# "):
+            return True
+        bare, phrase = grid.widths[row] == 1, " " in text
+        if in_numbers or not any(map(str.isalnum, text)):
+            return bool(bare or phrase)
+        footnote = row - 1 in blank and row >= len(grid) - 5
+        return bool(phrase and uses[text] == 1 and (bare or footnote or ": " in text))
+
+    texts = zip(single, column.take(single).to_pylist(), strict=True)
+    return [row for row, text in texts if is_word(text) and is_title(row, text)]
 
 
 def _drop_empty_columns(grid: Grid) -> None:
@@ -105,18 +118,19 @@ def _is_inner(grid: Grid, index: int) -> bool:
     return grid.options.header_row == 0 and any(map(_has_values, grid.columns[index + 1 :]))
 
 
-def _is_alone(grid: Grid, row: int, test: Callable[[str], object]) -> bool:
-    """Whether the row's cells that pass `test` are found in no other row, as a label would be."""
-    cells = [(column, cell) for column, cell in zip(grid.columns, grid.row(row), strict=True) if test(cell)]
-    return all(among(stripped(column), [cell]).sum() == 1 for column, cell in cells)
+def _is_alone(grid: Grid, row: int) -> bool:
+    """Whether the row's words are found in no other row, as a label would be."""
+    cells = zip(grid.columns, grid.row(row), strict=True)
+    return all(among(stripped(column), [cell]).sum() == 1 for column, cell in cells if is_word(cell))
 
 
 def _drop_units(grid: Grid) -> None:
-    if len(grid) < 3 or not grid.options.header_row or any(map(is_number, set(grid.row(0)) - {"1"})):
+    first = grid.row(0) if len(grid) > 2 and grid.options.header_row else []
+    if not first or any(is_number(cell.lstrip("<>~ ")) for cell in first):
         return
-    cells = zip(grid.row(0), grid.columns, strict=True)
-    under_numbers = [cell for cell, column in cells if _holds_numbers(column[1:])]
-    if any(map(is_word, under_numbers)) and _is_alone(grid, 0, is_word):
+    cells = zip(first, grid.columns, strict=True)
+    worded = any(is_word(cell) and _holds_numbers(column[1:]) for cell, column in cells)
+    if (worded and _is_alone(grid, 0)) or set(first) - {""} == {"-"}:
         _note(grid, [0], "units or a second header")
         grid.drop_rows([0])
 
@@ -124,14 +138,12 @@ def _drop_units(grid: Grid) -> None:
 def _drop_totals(grid: Grid) -> None:
     while len(grid) > 2:
         last = len(grid) - 1
-        words = [cell for cell in grid.row(last) if is_word(cell)]
-        if (
-            len(words) != 1
-            or not _TOTAL.fullmatch(words[0].rstrip(":"))
-            or not _is_alone(grid, last, is_word)
-        ):
+        cells = list(filter(None, grid.row(last)))
+        # A label can be `average` too, but then it does not open the row, or other rows have it.
+        total = _TOTAL.fullmatch(cells[0].rstrip(":")) and not any(map(is_word, cells[1:]))
+        if not total or not _is_alone(grid, last):
             return
-        grid.doubt(f"Skipped {grid.unit} {grid.lines[last]}: a summary of the others ({quote(words[0])}).")
+        grid.doubt(f"Skipped {grid.unit} {grid.lines[last]}: a summary of the others ({quote(cells[0])}).")
         grid.drop_rows([last])
 
 

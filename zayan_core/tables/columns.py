@@ -1,6 +1,7 @@
 """Decide whether each column holds numbers or text, and note every cell that was not taken as typed."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -64,26 +65,26 @@ def read_column(name: str, cells: pa.ChunkedArray, decimal: str, nodata: tuple[s
         return Column(name, cells, values, np.union1d(numbers.nodata, numbers.words), numbers)
     text = stripped(cells)
     missing = among(text, MISSING) | among(pc.utf8_lower(text), map(str.lower, nodata))
-    missing[np.setdiff1d(numbers.nodata, np.flatnonzero(~matching(text, "[0-9]")))] = True
+    missing[numbers.nodata] |= matching(text.take(numbers.nodata), "[0-9]")  # -9999, but not `-` or `nd`
     filled = np.flatnonzero(missing & ~among(text, [""]))
     return Column(name, cells, pc.if_else(missing, None, text).to_pandas(), filled)
 
 
 def _is_numeric(numbers: Numbers, cells: pa.ChunkedArray) -> bool:
-    """Words among measurements are strays. Words among a few whole numbers are more categories."""
-    if not len(numbers.words):
+    """Words among measurements are strays. Words among a few recurring codes are more categories."""
+    strays = len(numbers.words)
+    if not strays:
         return True
     values = numbers.values[~np.isnan(numbers.values)]
     words = pc.unique(stripped(cells.take(numbers.words))).to_pylist() if len(values) else []
     distinct = len(pd.unique(values))
-    if len(values) <= len(numbers.words):
+    varied = distinct * 2 > len(values)
+    if len(values) <= strays:
         return distinct > 20 and len(words) <= 3
-    if distinct > 20 or (not _whole(values) and distinct * 2 > len(values)):
-        return len(words) <= 3 or len(numbers.words) * 4 <= len(values)
-    rare = len(numbers.words) * 50 <= len(values) or (
-        len(numbers.words) == 1 and distinct * 2 > len(values) > 3
-    )
-    return rare and (distinct > 10 or "None" not in words)
+    if distinct > 20 or (varied and not _whole(values)):
+        return len(words) <= 3 or strays * 4 <= len(values)
+    rare = strays * 50 <= len(values) or (varied and (strays == 1 or strays * 10 <= len(values)))
+    return rare and (distinct > 10 or "none" not in map(str.lower, words))
 
 
 def _whole(values: np.ndarray) -> bool:
@@ -102,7 +103,7 @@ def _is_code(whole: bool, numbers: Numbers, cells: pa.ChunkedArray) -> bool:
 def shifted_rows(grid: Grid, columns: list[Column]) -> np.ndarray:
     """The rows that have lost a cell, which shows when their label stands one column too early."""
     shifted = np.array([], dtype=int)
-    for before, column in zip(columns, columns[1:], strict=False):
+    for before, column in pairwise(columns):
         if before.numbers and len(words := before.numbers.words) and not column.numbers:
             labels = pc.unique(stripped(column.cells)).to_pylist()
             moved = among(stripped(before.cells.take(words)), labels)
@@ -120,7 +121,8 @@ def note_columns(grid: Grid, columns: list[Column], decimal: str) -> None:
     numeric = [(column, column.numbers) for column in columns if column.numbers]
     for column, numbers in [pair for pair in numeric if len(pair[1].words)][:20]:
         grid.doubt(
-            f"In the number column {quote(column.name)}, {_cells(grid, column, numbers.words)} taken as missing."
+            f"In the number column {quote(column.name)}, "
+            f"{_cells(grid, column, numbers.words)} taken as missing."
         )
     if more := [column.name for column, numbers in numeric if len(numbers.words)][20:]:
         grid.doubt(f"Words were also taken as missing in the number columns {quoted(more)}.")

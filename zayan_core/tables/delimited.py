@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +17,7 @@ from zayan_core.tables import dialect, limits
 from zayan_core.tables.grid import Grid, Record, gather
 from zayan_core.tables.header import HEAD_ROWS, Header, find_header
 from zayan_core.tables.options import ReadOptions
-from zayan_core.tables.phrases import places
+from zayan_core.tables.phrases import count, places
 
 _HEAD_BYTES = 2**21
 csv.field_size_limit(limits.MAX_BYTES)  # one polygon's outline can pass the default of 128 kB
@@ -37,8 +38,10 @@ def read_delimited(data: bytes, options: ReadOptions, name: str) -> Grid:
     usual = Counter(map(len, body)).most_common(1)[0][0] if body else len(header.names)
     width = len(header.names) or usual
     cells = text.regular_cells(header.body, usual, width) or gather(text.body(header.body, width), width)
-    options = replace(options, separator=separator, encoding=encoding, header_row=header.line)
-    grid = Grid(header.names or [""] * width, *cells, options, notes=header.notes)
+    detected = replace(options, separator=separator, encoding=encoding, header_row=header.line)
+    grid = Grid(header.names or [""] * width, *cells, detected, notes=header.notes)
+    if encoding == "cp1252" and not options.encoding:
+        grid.notes.insert(0, "Read as Western text (cp1252); if names look garbled, choose another encoding.")
     _note_long_cells(grid)
     return grid
 
@@ -54,19 +57,30 @@ class _Text:
         return io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8", newline="")
 
     def records(self) -> Iterator[Record]:
-        # Spaces after a closing quote would otherwise be an error.
-        lines = (_trim(line, self.separator) for line in self.lines())
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=self.padded, strict=True)
-        line = 1
-        try:
-            for cells in reader:
-                yield line, cells
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise ZayanError(
-                f'Line {line} of {self.name} has a quotation mark (") that is not closed at the end of '
-                "its cell; correct that line, or choose another separator."
-            ) from error
+        latest: list[str] = []
+        dialect: dict[str, Any] = {"delimiter": self.separator, "skipinitialspace": self.padded}
+        reader = csv.reader(self._remembering(latest), strict=True, **dialect)
+        while True:
+            line = reader.line_num + 1
+            try:
+                yield line, next(reader)
+            except StopIteration:
+                return
+            except csv.Error as error:
+                # Text after a closing quote is harmless; a quote left open swallows the rows below.
+                if reader.line_num > line or latest[0].count('"') % 2:
+                    raise self._broken(line, 'a quotation mark (") that is never closed') from error
+                yield line, next(csv.reader(latest, **dialect))
+
+    def _remembering(self, latest: list[str]) -> Iterator[str]:
+        for line in self.lines():
+            latest[:] = [line.rstrip(" \r\n") + "\n" if self.separator == " " else line]
+            yield latest[0]
+
+    def _broken(self, line: int, fault: str) -> ZayanError:
+        return ZayanError(
+            f"{self.name}, line {line}, has {fault}; correct it, or choose another separator or header row."
+        )
 
     def head(self, rows: int, most: int) -> list[Record]:
         """The first rows; fewer of them when they are very wide."""
@@ -81,10 +95,7 @@ class _Text:
             if line < start:
                 continue
             if "".join(cells[width:]).strip():
-                raise ZayanError(
-                    f"Line {line} of {self.name} has {len(cells)} cells where the table has {width} "
-                    f"columns; look for a stray {self.separator!r} on that line, or choose another header row."
-                )
+                raise self._broken(line, f"{len(cells)} cells where the table has {count(width, 'column')}")
             yield line, cells
 
     def regular_cells(self, start: int, usual: int, width: int) -> Cells | None:
@@ -105,11 +116,6 @@ class _Text:
         return table.columns[:width], np.arange(start, start + rows), np.full(rows, usual)
 
 
-def _trim(line: str, separator: str) -> str:
-    bare = line.rstrip(" \r\n")
-    return bare + "\n" if separator == " " or bare.endswith('"') else line
-
-
 def _parse(buffer: pa.Buffer, separator: str, width: int) -> pa.Table:
     names = [str(index) for index in range(width)]
     return arrow_csv.read_csv(
@@ -127,7 +133,7 @@ def _parse(buffer: pa.Buffer, separator: str, width: int) -> pa.Table:
 
 def _with_row_names(header: Header, body: list[list[str]]) -> Header:
     """R's `write.table` starts every row with its number, and leaves that column out of the header."""
-    if not header.names or len(body) < 2 or any(len(row) != len(header.names) + 1 for row in body):
+    if not header.names or len(body) < 5 or any(len(row) != len(header.names) + 1 for row in body):
         return header
     if not any(row[-1].strip() for row in body) or not all(row[0].isdecimal() for row in body):
         return header

@@ -39,10 +39,10 @@ def to_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, str]:
 
 
 def _detect_encoding(data: bytes, name: str) -> str:
-    # A table is mostly digits and punctuation, which the default threshold can reject as noise.
-    best = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100, preemptive_behaviour=False
-    ).best()
+    # A table is mostly digits and punctuation, which the default threshold can reject as noise. Its few
+    # words are too few to rank by, but bytes are not valid UTF-8 by accident, so that reading goes first.
+    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if best is None:
         raise ZayanError(f"{name} is not a table in UTF-8, UTF-16 or Western text; choose its encoding.")
     return "utf-8-sig" if best.encoding == "utf_8" and best.bom else codecs.lookup(best.encoding).name
@@ -63,9 +63,14 @@ def find_separator(head: str) -> str:
     """The separator that cuts the first lines into rows of one width and into clean cells."""
     if declared := _DECLARED.match(head):
         return declared[1]
+    first, *others = head.splitlines()[:HEAD_ROWS] or [""]
+    if others and "," not in first and all(is_number(line.strip()) for line in others):
+        return ";" if "," in "".join(others) else ","  # one column, perhaps with decimal commas
     scores = {separator: _score(head, separator) for separator in _CANDIDATES}
     best = max(scores, key=scores.__getitem__)
-    return " " if scores[best] < 0.9 and _is_spaced(head) else best if scores[best] else ","
+    if scores[best] < 0.9 and _is_spaced(head):
+        return " "
+    return best if scores[best] else ","
 
 
 def is_padded(head: str, separator: str) -> bool:
@@ -85,9 +90,7 @@ def _sample(head: str, separator: str) -> list[list[str]]:
 def _score(head: str, separator: str) -> float:
     rows = _sample(head, separator)
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    if widths.total() * 2 < len(rows) and (not widths or len(rows[-1]) == 1):
-        return 0.0
-    if not widths:
+    if not widths or (widths.total() * 2 < len(rows) and len(rows[-1]) == 1):
         return 0.0
     width, regular = widths.most_common(1)[0]
     cells = [cell for row in [row for row in rows if len(row) == width][-20:] for cell in row]

@@ -10,14 +10,19 @@ from zayan_core.tables.grid import spread
 from zayan_core.tables.table import Table
 
 MAX_CATEGORIES = 100
-_GEOMETRY = re.compile(
-    r'(SRID=\d+;)?(MULTI)?(POINT|LINESTRING|POLYGON)\s*[ZM]*\s*\(|\{\s*"(type|geodesic)"|0[01]0[0-7]0000[0-9a-f]{30}',
-    re.I,
+PROSE = re.compile(r"(\S+\s+){3}.*", re.S)
+DECORATED = re.compile(r"[<>~($€£-]* ?\d[\d.,]*( ?[^\d_]{1,8})?")  # numbers with something added
+GEOMETRY = re.compile(
+    r"((SRID=\d+;)?(MULTI)?(POINT|LINESTRING|POLYGON)\s*[ZM]*\s*\("  # WKT
+    r'|\{\s*"(type|geodesic)"'  # GeoJSON
+    r"|0[01]0[0-7]0000[0-9a-f]{30}).*",  # WKB
+    re.I | re.S,
 )
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE = re.compile(
+DATE = re.compile(
     r"((19|20)\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](19|20)\d\d|\d\d?/\d\d?/\d\d|(19|20)\d\d-[01]\d"
-    rf"|\d\d?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})([T ]\d.*)?|\d\d?:\d\d(:\d\d)?( ?[AP]M| UTC)?",
+    rf"|\d\d?[- ]{_MONTH}[- ]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})([T ]\d.*)?"
+    r"|\d\d?:\d\d(:\d\d)?( ?[AP]M| UTC)?",
     re.I,
 )
 
@@ -70,18 +75,12 @@ class Evidence:
             return pd.factorize(self.series, sort=True)[0]
         return np.asarray(self.table.categories(self.name).codes, dtype=int)
 
-    def mostly(self, pattern: str) -> bool:
-        """Whether the text is mostly "geometry", a "date", "prose", or "numbers" with something added."""
+    def mostly(self, pattern: re.Pattern[str]) -> bool:
+        """Whether the column is text, and most of it matches."""
         if self.numeric or not len(self.sample):
             return False
-        test = {
-            "geometry": _GEOMETRY.match,
-            "date": _DATE.fullmatch,
-            "prose": lambda text: len(text.split()) > 3,
-            "numbers": re.compile(r"[<>~($€£-]* ?\d[\d.,]*( ?[^\d_]{1,8})?").fullmatch,
-        }[pattern]
         texts = self.sample[spread(len(self.sample), 100)]
-        return sum(bool(test(text)) for text in texts) >= 0.8 * len(texts)
+        return sum(bool(pattern.fullmatch(text)) for text in texts) >= 0.8 * len(texts)
 
     @property
     def counts_rows(self) -> bool:
@@ -129,7 +128,7 @@ class Evidence:
             return False
         # Along a sorted measurement the class changes a few times; along field numbers, all the time.
         changes = np.count_nonzero(np.diff(self.pairs.index.get_level_values("label")))
-        return not self.numeric or changes > max(3 * classes, self.distinct / 4)
+        return not self.numeric or bool(changes > max(3 * classes, self.distinct / 4))
 
     def _numbers_in_runs(self) -> bool:
         """Whether equal values are on neighbouring rows, and the values are nearly consecutive."""

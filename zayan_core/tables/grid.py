@@ -35,12 +35,16 @@ class Grid:
     sheets: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    metadata: dict[bytes, bytes] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.lines)
 
-    def row(self, position: int) -> list[str]:
-        return [(column[int(position)].as_py() or "").strip() for column in self.columns]
+    def cell(self, row: int, column: int) -> str:
+        return (self.columns[column][int(row)].as_py() or "").strip()
+
+    def row(self, row: int) -> list[str]:
+        return [self.cell(row, column) for column in range(len(self.columns))]
 
     def doubt(self, sentence: str) -> None:
         self.notes.append(sentence)

@@ -1,11 +1,12 @@
 """The rules that give a column its role. The first that applies wins."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
 
 from zayan_core.tables import names
-from zayan_core.tables.evidence import MAX_CATEGORIES, Evidence
+from zayan_core.tables.evidence import DATE, DECORATED, GEOMETRY, MAX_CATEGORIES, PROSE, Evidence
 from zayan_core.tables.phrases import count, quote
 from zayan_core.tables.schema import Role
 from zayan_core.tables.table import Table
@@ -29,9 +30,8 @@ def _guess(column: Evidence) -> Guess:
 
 
 def _no_content(column: Evidence) -> Guess | None:
-    if column.mostly("geometry") or (
-        names.is_geometry(column.name) and not column.numeric and not column.at_most(20)
-    ):
+    named = names.is_geometry(column.name) and not column.numeric and not column.at_most(20)
+    if named or column.mostly(GEOMETRY):
         return Role.ignored, "Geometry"
     if column.at_most(1):
         return Role.ignored, "The same value in every row" if column.filled else "Empty"
@@ -45,10 +45,8 @@ def _copy(column: Evidence) -> Guess | None:
 
 
 def _date(column: Evidence) -> Guess | None:
-    dated = column.mostly("date") or (
-        names.is_date(column.name) and (column.discrete or "date" in column.name.lower())
-    )
-    return (Role.ignored, "A date or a time") if dated else None
+    named = names.is_date(column.name) and (column.discrete or "date" in column.name.lower())
+    return (Role.ignored, "A date or a time") if named or column.mostly(DATE) else None
 
 
 def _group(column: Evidence) -> Guess | None:
@@ -79,11 +77,7 @@ def _id(column: Evidence) -> Guess | None:
         return None
     if names.is_id(column.name):
         return Role.id, "Named like an id"
-    if (
-        names.is_unnamed(column.name)
-        and column.distinct > 0.1 * column.filled
-        and (column.unique or column.name.endswith(" 0"))
-    ):
+    if names.is_unnamed(column.name) and not column.at_most(int(0.1 * column.filled)):
         return Role.id, "A row index with no name"
     if not names.is_band(column.name) and column.counts_rows:
         return Role.id, "Numbers the rows"
@@ -96,11 +90,11 @@ def _text(column: Evidence) -> Guess | None:
     many = column.distinct > MAX_CATEGORIES or (column.filled >= 8 and column.distinct > 0.6 * column.filled)
     if not many:
         return Role.category, f"Text with {column.distinct} different values"
-    if column.mostly("prose"):
+    if column.mostly(PROSE):
         return Role.ignored, "Free text"
-    if column.unique and (not column.mostly("numbers") or all(map(str.isdecimal, column.sample))):
+    if column.unique and (not column.mostly(DECORATED) or all(map(str.isdecimal, column.sample))):
         return Role.id, "Different text in every row"
-    if column.mostly("numbers"):
+    if column.mostly(DECORATED):
         return Role.ignored, f"Not plain numbers, such as {quote(column.sample[0])}"
     return Role.ignored, f"Text with {column.distinct:,} different values, too many for a category"
 
@@ -125,9 +119,12 @@ def _coordinates(table: Table, columns: dict[str, Evidence], chosen: dict[str, G
     guesses: dict[str, Guess] = {}
     for role, candidates in found.items():
         first = taken.get(role) or candidates[0]
-        copies = [name for name in axes if name != first and table.frame[name].equals(table.frame[first])]
-        guesses |= dict.fromkeys(candidates, (Role.ignored, f"A coordinate, like {quote(first)}"))
-        guesses |= dict.fromkeys(copies, (Role.ignored, f"A copy of the coordinate {quote(first)}"))
+        # A join in a GIS adds the coordinates again as X_1, X_12 and so on.
+        joined = [name for name in axes if re.fullmatch(rf"{re.escape(first)}_\d+", name)]
+        copies = [name for name in axes if table.frame[name].equals(table.frame[first])]
+        guesses |= dict.fromkeys(
+            candidates + joined + copies, (Role.ignored, f"A coordinate, like {quote(first)}")
+        )
         guesses[first] = (role, "Named like a coordinate")
     return guesses
 
@@ -141,8 +138,9 @@ def _earlier_outputs(columns: dict[str, Evidence]) -> dict[str, Guess]:
 
 
 def _keep_one_group(table: Table, guesses: dict[str, Guess], chosen: dict[str, Guess]) -> None:
-    """Of plots within sites, keep the sites: no plot then straddles a split either."""
-    groups = [name for name, (role, _) in guesses.items() if role == Role.group]
-    groups.sort(key=lambda name: (not names.is_group(name), table.distinct(name) < 10, table.distinct(name)))
-    first, *others = [name for name, (role, _) in chosen.items() if role == Role.group] + groups or [""]
-    guesses |= dict.fromkeys(others, (Role.id, f"Could be the group, but {quote(first)} is"))
+    """Of plots within sites, keep the sites if there are enough: no plot then straddles a split either."""
+    guessed = [name for name, (role, _) in guesses.items() if role == Role.group]
+    guessed.sort(key=lambda name: (not names.is_group(name), table.distinct(name) < 10, table.distinct(name)))
+    groups = [name for name, (role, _) in chosen.items() if role == Role.group] + guessed
+    for name in groups[1:]:
+        guesses[name] = (Role.id, f"Could be the group, but {quote(groups[0])} is")

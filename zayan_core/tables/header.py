@@ -8,7 +8,7 @@ from itertools import pairwise
 from zayan_core.errors import ZayanError
 from zayan_core.tables.grid import Record
 from zayan_core.tables.phrases import places, quote
-from zayan_core.tables.spelling import is_number, is_word, name_words
+from zayan_core.tables.spelling import is_number, is_word, name_key
 
 HEAD_ROWS = 300  # how far down a header is looked for
 _USUAL_NAMES = {"class", "classes", "label", "target", "id", "name", "type", "species", "sample"}
@@ -32,7 +32,7 @@ def find_header(head: list[Record], chosen: int | None, name: str, unit: str) ->
         raise ZayanError(f"{name} is empty.")
     if chosen and chosen not in dict(rows):
         raise ZayanError(f"{name} has no column names on {unit} {chosen}; choose another header row.")
-    shape = _Shape([cells for _, cells in rows])
+    shape = _Shape(rows)
     index = [line for line, _ in rows].index(chosen) if chosen else shape.header()
     if chosen == 0 or index is None:
         start = shape.start() if index is None else index
@@ -41,7 +41,10 @@ def find_header(head: list[Record], chosen: int | None, name: str, unit: str) ->
     line = rows[index][0]
     names = _with_upper_row(dict(head)[line], dict(rows).get(line - 1, []))
     body = next((number for number, _ in head if number > line), line + 1)
-    return Header(line, names, body, _skipped(rows[:index], unit))
+    notes = _skipped(rows[:index], unit)
+    if not chosen and all(map(is_number, filter(None, rows[index][1]))):
+        notes.append(f"The numbers on {unit} {line} run in order, so they were taken as column names.")
+    return Header(line, names, body, notes)
 
 
 def _skipped(rows: list[Record], unit: str) -> list[str]:
@@ -61,9 +64,9 @@ def _with_upper_row(names: list[str], above: list[str]) -> list[str]:
 class _Shape:
     """What the later rows look like, against which the first ones are judged."""
 
-    def __init__(self, rows: list[list[str]]) -> None:
-        self.rows = rows
-        later = rows[len(rows) // 2 :][-40:]
+    def __init__(self, rows: list[Record]) -> None:
+        self.lines, self.rows = [line for line, _ in rows], [cells for _, cells in rows]
+        later = self.rows[len(rows) // 2 :][-40:]
         filled = Counter(index for row in later for index, cell in enumerate(row) if cell)
         numbers = Counter(index for row in later for index, cell in enumerate(row) if is_number(cell))
         words = Counter(index for row in later for index, cell in enumerate(row) if is_word(cell))
@@ -78,7 +81,7 @@ class _Shape:
         # Keep a row of names that is too narrow, so that the mismatch is reported and not skipped.
         if not above and start and self._filled(self.rows[start - 1]) > 1:
             return None if _is_remark(self.rows[start - 1]) else start - 1
-        return max(above, key=self._merit, default=None)
+        return max(above, key=lambda index: self._merit(index, above[-1]), default=None)
 
     def start(self) -> int:
         """The first row that is shaped like the data; past the end if none is."""
@@ -120,35 +123,73 @@ class _Shape:
         return any(other[column : column + 1] == [cell] for column, cell in words for other in below)
 
     def _names_are_numbers(self, index: int) -> bool:
-        """Wavelengths, years or 0, 1, 2: they pass for data, but run in order where data does not."""
-        row = self.rows[index]
+        """Whether a row that passes for data holds names: wavelengths, years or 0, 1, 2."""
+        row, below = self.rows[index], self.rows[index + 1 : index + 41]
         if self._recurs(index) or any(self._is_full_header(other) for other in self.rows[:index]):
             return False
-        if any(_USUAL_NAMES.intersection(name_words(cell)[-1:]) for cell in row):
+        if _has_usual_name(row):
             return True
         if any(map(is_word, self._in_number_columns(row))):
             return _in_order(row, 2) or all(cell.isdigit() for cell in row if is_number(cell))
-        below = self.rows[index + 1 : index + 21]
-        least = 3 if any(map(is_word, row)) or row[:2] == ["0", "1"] else 6
-        return _in_order(row, least) and sum(_in_order(other, 2) for other in below) * 2 < len(below)
+        if not below or not _in_order(row, 2):
+            return False
+        return _is_far_above(row, below) or _is_only_series(row, below) or _names_classes(row, below)
 
     def _is_full_header(self, row: list[str]) -> bool:
         return self._is_wide(row) and self._filled(row) >= len(self.used) - 1
 
-    def _merit(self, index: int) -> tuple[bool, bool, int, int]:
-        """Names are many and all different, unlike units or group titles. The lowest row wins a tie."""
+    def _merit(self, index: int, lowest: int) -> tuple[int, ...]:
+        """Names are many, different and mostly words, unlike units, metadata or a row with a stray word."""
         cells = [cell for cell in self.rows[index] if cell]
         units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells) * 2 > len(cells)
-        return not self._recurs(index), not units, len(set(cells)), index
+        set_apart = self.lines[lowest] - self.lines[index] > lowest - index  # by a blank line
+        names = {cell for cell in cells if not re.match(r"[<>~]?[-+ .]*[0-9.,]+$", cell)}
+        covered = len(self._in_number_columns(self.rows[index]))
+        usual = _has_usual_name(cells)
+        return not self._recurs(index), not units, not set_apart, len(names), covered, usual, index
 
 
 def _is_remark(row: list[str]) -> bool:
     return row[0].endswith(":") or row[0].startswith("# ")
 
 
+def _has_usual_name(row: list[str]) -> bool:
+    return any(name_key(cell) in _USUAL_NAMES for cell in row)
+
+
+def _values(row: list[str]) -> list[float]:
+    return [float(cell.replace(",", ".")) for cell in row if re.fullmatch(r"-?[0-9]*[.,]?[0-9]+", cell)]
+
+
+def _steps(row: list[str]) -> list[float]:
+    return [round(after - before, 6) for before, after in pairwise(_values(row))]
+
+
 def _in_order(row: list[str], least: int) -> bool:
-    plain = [cell.replace(",", ".") for cell in row if re.fullmatch(r"[0-9]+([.,][0-9]+)?", cell)]
-    steps = [float(after) - float(before) for before, after in pairwise(plain)]
-    if len(plain) < max(least, sum(map(is_number, row))):
+    steps = _steps(row)
+    if len(steps) + 1 < max(least, sum(map(is_number, row))) or min(_values(row)) < 0:
         return False
-    return min(steps) > 0 or (len(plain) >= 10 and max(steps) < 0)
+    return min(steps) > 0 or (len(steps) >= 10 and max(steps) < 0)
+
+
+def _is_far_above(row: list[str], below: list[list[str]]) -> bool:
+    """Wavelengths over reflectances."""
+    largest = max((abs(value) for other in below for value in _values(other)), default=0)
+    return min(_values(row)) > max(5 * largest, 100)
+
+
+def _is_only_series(row: list[str], below: list[list[str]]) -> bool:
+    """Equal steps, or a long run in order, where hardly any later row has the like."""
+    even = len(set(_steps(row))) == 1 and (len(_steps(row)) > 2 or _values(row) == [0, 1, 2])
+    if even:
+        return sum(len(set(_steps(other))) == 1 for other in below) * 2 < len(below)
+    return len(_steps(row)) >= 30 and not any(_in_order(other, 2) for other in below)
+
+
+def _names_classes(row: list[str], below: list[list[str]]) -> bool:
+    """A word over a column of a few other words that keep recurring, beside whole numbers in order."""
+    columns = [index for index, cell in enumerate(row) if is_word(cell)]
+    few = any(
+        len({tuple(other[index : index + 1]) for other in below}) * 4 <= len(below) for index in columns
+    )
+    return few and _in_order(row, 3) and all(value.is_integer() for value in _values(row))

@@ -1,5 +1,6 @@
 """From labels as typed to classes."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from zayan_core.tables.spelling import code_key, is_missing, plain_code, tidy
@@ -20,7 +21,7 @@ def name_classes(
         if name is not None or not is_missing(text):
             by_key[code_key(text, decimal)] = name
     classes: dict[str, str | None] = {}
-    for _, text in sorted(zip(counts, texts, strict=True), key=lambda pair: (-pair[0], tidy(pair[1]))):
+    for text in _commonest_first(texts, counts, decimal):
         if text in known or tidy(text) in by_tidy:
             classes[text] = known[text] if text in known else by_tidy[tidy(text)]
         elif is_missing(text):
@@ -28,6 +29,14 @@ def name_classes(
         else:
             classes[text] = by_key.setdefault(code_key(text, decimal), plain_code(text, decimal))
     return {text: classes[text] for text in texts}
+
+
+def _commonest_first(texts: Sequence[str], counts: Iterable[int], decimal: str) -> list[str]:
+    plain = {text: plain_code(text, decimal) for text in texts}
+    rows: Counter[str] = Counter()
+    for text, count in zip(texts, counts, strict=True):
+        rows[plain[text]] += count
+    return sorted(texts, key=lambda text: (-rows[plain[text]], plain[text]))
 
 
 def class_order(names: Iterable[str]) -> list[str]:

@@ -9,12 +9,15 @@ _GROUPS = (
     "roi|aoi|group|station|farm|paddock|quadrat|crown|tile|scene|schlag|talhao"
 )
 _KEYS = "id|fid|uid|no|nr|num|number|code|name|key|idx"
-_GROUP = re.compile(rf"(?:{_KEYS})?(?:{_GROUPS})s?(?:{_KEYS})?")
+_GROUP = re.compile(rf"(?:{_KEYS})?(?:{_GROUPS})(?:{_KEYS})?")
 _ID = re.compile(
     r"(?:[fogu]|uu|gu|object|global|point|sample|row|pixel|record|feature|cell|origf|targetf|ogcf)?id\d*"
     r"|systemindex|index|indexlevel\d+|rownames?|(?:row|sample|point|record)(?:no|nr|num|number)"
 )
-_AXIS = r"(?:utm|point|coord|coords|centroid|center|centre|pos|map|gps|geo|decimal)?{}(?:utm|coord|coordinate|dd|deg|m|wgs84|centroid|center|centre)?"
+_AXIS = (
+    "(?:utm|point|coord|coords|centroid|center|centre|pos|map|gps|geo|decimal)?{}"
+    "(?:utm|coord|coordinate|dd|deg|m|wgs84|centroid|center|centre)?"
+)
 _AXES = {
     "x": re.compile(_AXIS.format("(?:x|lon|long|lng|longitude|easting)") + "|utme|rechtswert|coordsx1"),
     "y": re.compile(_AXIS.format("(?:y|lat|latitude|northing)") + "|utmn|hochwert|coordsx2"),
@@ -23,7 +26,7 @@ _DATE = re.compile(r"date|datum|fecha|time|datetime|timestamp|year|month|day|sys
 _CODES = re.compile(
     r"soil|geology|geol|lithology|litho|landcover|landuse|lulc|lc|ecoregion|biome|habitat|landform|region"
 )
-_CODE_ENDINGS = {"type", "code", "class", "category", "zone"}
+_CODE_ENDINGS = ("type", "code", "class", "category")
 _TARGETS = re.compile(r"(?:class|classe|klasse|clase|label|target)(?:e?s)?(?:name)?")
 _LIKELY_TARGETS = re.compile(r".*(?:class|label|target|landcover|landuse|lulc|crop|covertype|species).*|y")
 
@@ -37,27 +40,24 @@ def is_geometry(name: str) -> bool:
 
 
 def is_id(name: str) -> bool:
+    """`OBJECTID_12`, `system:index`, `tree_id`; not `index_2` or `humid`."""
     words = [word for word in name_words(name) if not word.isdigit()]
-    if _joined(name).startswith("index") and re.fullmatch(r"index\d+", _joined(name)):
-        return False  # index_1, index_2 are spectral indices
     return bool(_ID.fullmatch(_joined(name))) or not {"id", "fid"}.isdisjoint(words[:1] + words[-1:])
 
 
 def is_unnamed(name: str) -> bool:
-    return bool(re.fullmatch(r"Unnamed: [0-9.]+|\.\.\.1|field_1", name))
+    return bool(re.fullmatch(r"Unnamed: 0(\.\d)?|\.\.\.1|field_1", name))
 
 
 def is_group(name: str) -> bool:
     """`field`, `PolygonID`, `training_plot_no`; not `field_area` or `slope_field`."""
     words = name_words(name)
-    return bool(
-        _GROUP.fullmatch("".join(words))
-        or (re.fullmatch(_KEYS, "".join(words[-1:])) and _GROUP.fullmatch("".join(words[-2:])))
-    )
+    keyed = len(words) > 2 and re.fullmatch(_KEYS, words[-1])
+    return bool(_GROUP.fullmatch("".join(words[-2:] if keyed else words)))
 
 
 def axis(name: str) -> str | None:
-    """ "x" or "y" for a coordinate; None for `x.1` and `x2`, which are usually bands."""
+    """Which coordinate this is, "x" or "y"; None for `x.1` and `x2`, which are usually bands."""
     return next((letter for letter, pattern in _AXES.items() if pattern.fullmatch(_joined(name))), None)
 
 
@@ -70,7 +70,7 @@ def is_code(name: str) -> bool:
     words = name_words(name)
     if _CODES.fullmatch("".join(words)) or {"corine", "clc", "nlcd"}.intersection(words):
         return True
-    return "".join(words).endswith(tuple(_CODE_ENDINGS - {"zone"})) or words[-1:] == ["zone"]  # not ozone
+    return "".join(words).endswith(_CODE_ENDINGS) or words[-1:] == ["zone"]  # not ozone
 
 
 def is_band(name: str) -> bool:

@@ -25,6 +25,7 @@ def read_parquet(data: bytes, options: ReadOptions, name: str) -> Grid:
         widths=np.full(rows, width),
         options=ReadOptions(decimal=options.decimal, nodata=options.nodata),
         unit="row",
+        metadata={key: value for key, value in (table.schema.metadata or {}).items() if key == b"geo"},
     )
 
 

@@ -3,6 +3,7 @@
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -52,14 +53,19 @@ def load_table(
     name = name or ("The file" if isinstance(source, bytes) else Path(source).name)
     grid, kind = _read_grid(source, options, name)
     if kind != "parquet":
-        tidy_body(grid)
+        tidy_body(grid, name)
     if not len(grid) or not grid.columns:
-        raise ZayanError(f"{name} has no rows of data under its first line.")
-    if kind == "csv" and len(grid.columns) == 1 and len(grid.header[0].split()) > 4:
-        raise not_a_table(name, "plain text")
+        raise ZayanError(f"{name} has no rows of data, only a header or a title.")
     table = _understand(grid, name, kind)
+    if kind == "csv" and _is_prose(table):
+        raise not_a_table(name, "plain text")
     pa.default_memory_pool().release_unused()
     return table
+
+
+def _is_prose(table: Table) -> bool:
+    words = sum(len(name.split()) for name in table.header.values())
+    return words >= 3 * len(table.header) and not any(map(table.is_numeric, table.cells))
 
 
 def _read_grid(source: Path | str | bytes, options: ReadOptions, name: str) -> tuple[Grid, str]:
@@ -78,7 +84,7 @@ def _understand(grid: Grid, name: str, kind: str) -> Table:
     names, repeated = _name_columns(grid)
     decimal, nodata = choose_decimal(grid), grid.options.nodata
     with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
-        columns = list(pool.map(lambda *pair: read_column(*pair, decimal, nodata), names, grid.columns))
+        columns = list(pool.map(partial(read_column, decimal=decimal, nodata=nodata), names, grid.columns))
     frame = _to_frame(columns, shifted_rows(grid, columns))
     note_columns(grid, columns, decimal)
     return Table(
@@ -94,6 +100,7 @@ def _understand(grid: Grid, name: str, kind: str) -> Table:
         cells=dict(zip(names, grid.columns, strict=True)),
         header=dict(zip(names, grid.header, strict=True)),
         repeated=repeated,
+        metadata=grid.metadata,
     )
 
 

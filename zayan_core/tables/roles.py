@@ -1,5 +1,6 @@
 """Guess a table's target and roles around the user's choices, and say whether it can be trained on."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from zayan_core.errors import ZayanError
 from zayan_core.tables import names
-from zayan_core.tables.evidence import Evidence
+from zayan_core.tables.evidence import DATE, GEOMETRY, Evidence
 from zayan_core.tables.guess import Guess, guess_columns
 from zayan_core.tables.labels import class_order, name_classes
 from zayan_core.tables.limits import MAX_CLASSES
@@ -17,6 +18,7 @@ from zayan_core.tables.spelling import code_key, tidy
 from zayan_core.tables.table import Table
 
 CHOSEN = "Your choice"
+Classes = dict[str, str | None]
 
 
 def guess_target(table: Table) -> str | None:
@@ -31,12 +33,7 @@ def guess_target(table: Table) -> str | None:
 
 
 def _could_be_classes(column: Evidence) -> bool:
-    if (
-        not column.discrete
-        or column.mostly("date")
-        or column.mostly("geometry")
-        or names.is_date(column.name)
-    ):
+    if not column.discrete or column.mostly(DATE) or column.mostly(GEOMETRY) or names.is_date(column.name):
         return False
     most = 30 if column.numeric else MAX_CLASSES
     return column.at_most(min(most, max(2, int(column.filled * 0.6)))) and column.distinct > 1
@@ -63,16 +60,14 @@ def guess_schema(
     chosen = _check_choices(table, target, roles or {})
     texts, rows = table.spellings(target)
     usual = name_classes(texts, np.bincount(rows), table.decimal, {})
-    final = _with_choices(usual, classes or {}, table)
+    final = _with_choices(usual, classes or {}, table.decimal)
     # Copies of the target are copies of the classes as they were before any merging.
     labels = pd.factorize(pd.Series([usual[text] for text in texts], dtype=object))[0][rows]
     guesses = guess_columns(table, labels if 0 < labels.max() < MAX_CLASSES else None, chosen)
     return _schema(target, guesses, final, _check_left_out(final, left_out))
 
 
-def _schema(
-    target: str, guesses: dict[str, Guess], classes: dict[str, str | None], left_out: tuple[str, ...]
-) -> Schema:
+def _schema(target: str, guesses: dict[str, Guess], classes: Classes, left_out: tuple[str, ...]) -> Schema:
     roles = {name: role for name, (role, _) in guesses.items()}
     return Schema(target, roles, {name: reason for name, (_, reason) in guesses.items()}, classes, left_out)
 
@@ -101,25 +96,30 @@ def _as_role(role: Role | str) -> Role:
         raise ZayanError(f"{role!r} is not a role; the roles are {', '.join(Role)}.") from error
 
 
-def _with_choices(
-    usual: dict[str, str | None], choices: Mapping[str, str | None], table: Table
-) -> dict[str, str | None]:
-    keys = {text: code_key(text, table.decimal) for text in usual} if choices else {}
-    existing = {code_key(name): name for name in usual.values() if name is not None} if choices else {}
-    classes = dict(usual)
-    wanted = {text: tidy(name or "") or None for text, name in choices.items()}
-    for text, name in wanted.items():
-        key = code_key(text, table.decimal)
-        if key not in keys.values():
+def _with_choices(usual: Classes, choices: Mapping[str, str | None], decimal: str) -> Classes:
+    if not choices:
+        return usual
+    spellings = defaultdict(list)
+    for text in usual:
+        spellings[code_key(text, decimal)].append(text)
+    existing = {code_key(name): name for name in usual.values() if name is not None}
+    classes, exact = dict(usual), {}
+    for text, wanted in choices.items():
+        key, name = code_key(text, decimal), tidy(wanted or "") or None
+        if key not in spellings:
             raise ZayanError(
                 f"No row has the label {quote(text)}; the classes are {quoted(existing.values())}."
             )
-        if text not in usual or usual[text] == text:  # a class's own name stands for all its spellings
-            classes |= {other: name for other in usual if keys[other] == key}
-    return classes | {text: name for text, name in wanted.items() if text in usual}
+        if name is not None and code_key(name) != key:
+            name = existing.get(code_key(name), name)
+        if text in usual:
+            exact[text] = name
+        if usual.get(text, text) == text:  # a class's own name stands for all its spellings
+            classes |= dict.fromkeys(spellings[key], name)
+    return classes | exact
 
 
-def _check_left_out(classes: dict[str, str | None], left_out: Iterable[str]) -> tuple[str, ...]:
+def _check_left_out(classes: Classes, left_out: Iterable[str]) -> tuple[str, ...]:
     known = {name for name in classes.values() if name is not None}
     found = []
     for wanted in left_out:
@@ -157,7 +157,8 @@ def _target_problem(table: Table, schema: Schema) -> str | None:
     limit = f"more than the limit of {MAX_CLASSES} classes"
     if _is_continuous(Evidence(table, table.column(schema.target)), counts):
         past = f" ({limit})" if len(counts) > MAX_CLASSES else ""
-        return f"{target} is a continuous measurement with {len(counts):,} different values{past}, and a classifier needs classes"
+        values = f"{len(counts):,} different values{past}"
+        return f"{target} is a continuous measurement with {values}, and a classifier needs classes"
     if len(counts) > MAX_CLASSES:
         return f"{target} has {len(counts):,} different values, {limit}"
     return (

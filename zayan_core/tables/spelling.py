@@ -29,6 +29,7 @@ def number_pattern(decimal: str) -> str:
 
 _NUMBER = re.compile(f"{number_pattern('.')}|{number_pattern(',')}")
 _DECIMAL = re.compile(r"([+-]?[0-9]+)([.,])([0-9]+)")
+_DEFUSED = re.compile(r"^'(?=[=+@-])")  # what `write.py` puts before text that starts like a formula
 _TOKEN = re.compile(r"[A-Z]+(?![a-zß-ÿ])|[A-Z]?[^\W\dA-Z_]+|\d+")
 
 
@@ -65,7 +66,7 @@ def is_missing(text: str) -> bool:
 
 def plain_code(text: str, decimal: str = ".") -> str:
     """A class or category without its formatting: `10.0` is `10`, but `1.10` and `007` stay."""
-    text = tidy(text)
+    text = _DEFUSED.sub("", tidy(text))
     match = _DECIMAL.fullmatch(text)
     if not match:
         return text
@@ -82,7 +83,7 @@ def code_key(text: str, decimal: str = ".") -> str:
 
 def name_key(name: str) -> str:
     """What all the spellings of one column name have in common."""
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name)).casefold()
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", _DEFUSED.sub("", name))).casefold()
 
 
 def name_words(name: str) -> list[str]:

@@ -32,6 +32,7 @@ class Table:
         cells: Each column as typed.
         header: Each column's name as typed.
         repeated: For a name that the file has more than once, the names given to its later columns.
+        metadata: A GeoParquet file's account of its geometry, which a GIS needs to open the predictions.
     """
 
     name: str
@@ -46,6 +47,7 @@ class Table:
     cells: dict[str, pa.ChunkedArray]
     header: dict[str, str]
     repeated: dict[str, list[str]]
+    metadata: dict[bytes, bytes]
     _distinct: dict[str, int] = field(default_factory=dict)
 
     def __len__(self) -> int:

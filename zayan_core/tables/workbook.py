@@ -4,6 +4,7 @@ import datetime
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from zayan_core.errors import ZayanError
 from zayan_core.tables import limits
-from zayan_core.tables.grid import Grid, gather
+from zayan_core.tables.grid import Grid, Record, gather
 from zayan_core.tables.header import HEAD_ROWS, find_header
 from zayan_core.tables.numbers import find_decimal
 from zayan_core.tables.options import ReadOptions
@@ -77,27 +78,34 @@ def _choose_sheet(book: CalamineWorkbook, chosen: str | None, name: str) -> tupl
     if not sheets:
         raise ZayanError(f"{name} has no visible sheet of cells.")
     sizes = {title: sheet.height * sheet.width for title, sheet in sheets.items()}
-    title = next(title for title, size in sizes.items() if size * 5 >= max(sizes.values()))
+    title = next(
+        title
+        for title, size in sizes.items()
+        if sheets[title].height >= 30 or size * 5 >= max(sizes.values())
+    )
     return title, sheets[title].to_python(skip_empty_area=False)
 
 
 def _open(book: CalamineWorkbook, title: str) -> Any:
-    return book.get_sheet_by_name(title)
+    return book.get_sheet_by_name(title, load_merged_cells=False)
 
 
 def _to_grid(rows: Rows, options: ReadOptions, name: str) -> Grid:
     # Only numbers stored as text have a decimal mark. True numbers are spelled with the same one,
     # so that 1.234 beside the text "0,5" cannot be taken for a thousand.
     texts = [cell for row in rows[:2000] for cell in row if isinstance(cell, str)]
-    decimal = options.decimal or find_decimal(pa.chunked_array([texts], pa.string())) or "."
-    records = [(line, [_spell(cell, decimal) for cell in row]) for line, row in enumerate(rows, start=1)]
-    header = find_header(records[: HEAD_ROWS + (options.header_row or 0)], options.header_row, name, "row")
+    decimal = options.decimal or find_decimal(pa.chunked_array([texts], pa.string()))
+    head = list(_records(rows[: HEAD_ROWS + (options.header_row or 0)], 1, decimal))
+    header = find_header(head, options.header_row, name, "row")
     width = len(rows[0])
-    options = replace(
-        options, header_row=header.line, decimal=options.decimal or ("," if decimal == "," else None)
-    )
-    cells = gather(records[header.body - 1 :], width)
+    cells = gather(_records(rows, header.body, decimal), width)
+    options = replace(options, header_row=header.line, decimal=decimal)
     return Grid(header.names or [""] * width, *cells, options, unit="row", notes=header.notes)
+
+
+def _records(rows: Rows, start: int, decimal: str | None) -> Iterator[Record]:
+    for line, row in enumerate(rows[start - 1 :], start):
+        yield line, [_spell(cell, decimal or ".") for cell in row]
 
 
 def _spell(cell: Any, decimal: str) -> str:

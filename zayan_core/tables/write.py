@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from zayan_core.errors import ZayanError
-from zayan_core.tables.grid import as_text, is_text, matching
+from zayan_core.tables.grid import as_text, matching
 from zayan_core.tables.numbers import parse_numbers
 from zayan_core.tables.sheet_writer import write_sheet
 from zayan_core.tables.spelling import name_key, number_pattern
@@ -44,7 +44,8 @@ def write_table(table: Table, extra: pd.DataFrame, suffix: str) -> bytes:
     added = _free_names(table, [str(name) for name in extra.columns])
     new = [_to_arrow(values) for _, values in extra.items()]
     if suffix == ".parquet":
-        return _parquet([*table.cells, *added], [_typed(table, name, rows) for name in table.cells] + new)
+        columns = [_typed(table, name, rows) for name in table.cells] + new
+        return _parquet(pa.table(columns, names=[*table.cells, *added], metadata=table.metadata))
     header = [*(table.header if table.options.header_row == 0 else table.header.values()), *added]
     if suffix == ".xlsx":
         return write_sheet(table, rows, header, new)
@@ -85,7 +86,7 @@ def _to_arrow(values: pd.Series) -> pa.ChunkedArray:
 def _typed(table: Table, name: str, rows: np.ndarray) -> pa.ChunkedArray:
     """Numbers where that loses nothing; a column with a stray word stays text, and -9999 stays -9999."""
     cells = table.cells[name].take(rows)
-    if not is_text(cells) or not table.is_numeric(name):
+    if table.format == "parquet" or not table.is_numeric(name):
         return cells
     values = table.frame[name].to_numpy()[rows]
     if table.nodata[name] or np.isnan(values).sum() > cells.null_count:
@@ -98,9 +99,9 @@ def _typed(table: Table, name: str, rows: np.ndarray) -> pa.ChunkedArray:
     return pa.chunked_array([pa.array(values, from_pandas=True)])
 
 
-def _parquet(names: list[str], columns: list[pa.ChunkedArray]) -> bytes:
+def _parquet(table: pa.Table) -> bytes:
     buffer = io.BytesIO()
-    pq.write_table(pa.table(columns, names=names), buffer)
+    pq.write_table(table, buffer)
     return buffer.getvalue()
 
 
