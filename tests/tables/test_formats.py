@@ -44,7 +44,24 @@ def parquet(columns):
     return buffer.getvalue()
 
 
+def open_document():
+    number = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    cells = [
+        "".join((text if isinstance(cell, str) else number).format(cell) for cell in row) for row in ROWS
+    ]
+    rows = "".join(f"<table:table-row>{row}</table:table-row>" for row in cells)
+    return archive(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f'<table:table table:name="data">{rows}</table:table>',
+        }
+    )
+
+
 FILES = {
+    "open document": (open_document(), "excel"),
     "gzip": (gzip.compress(CSV), "csv"),
     "zip": (archive({"readme.txt": b"Hello", "__MACOSX/._t.csv": b"\0", "data/t.csv": CSV}), "csv"),
     "workbook": (workbook(data=ROWS), "excel"),

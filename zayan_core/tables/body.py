@@ -60,7 +60,9 @@ def _repeated_headers(grid: Grid, file: str) -> np.ndarray:
             cells = pc.utf8_lower(pc.utf8_trim(stripped(grid.columns[index].take(rows)), _AROUND_NAMES))
             # Under names such as 0, 1, 2, data is made of the names too, so only the same order counts.
             rows = rows[among(cells, words if names[index] in words else [names[index]])]
-    found = {row: [grid.cell(row, index).strip(_AROUND_NAMES).lower() for index in names] for row in rows}
+    found = {
+        row: [grid.cell(row, index).strip(_AROUND_NAMES).lower() for index in names] for row in rows.tolist()
+    }
     for row, cells in found.items():
         if cells != list(names.values()) and sorted(cells) == sorted(names.values()):
             raise ZayanError(

@@ -56,9 +56,9 @@ class Grid:
         keep = np.ones(len(self), dtype=bool)
         keep[positions] = False
         self.lines, self.widths = self.lines[keep], self.widths[keep]
-        mask = pa.array(keep)
+        mask, at_end = pa.array(keep), keep[: len(self)].all()
         for index, column in enumerate(self.columns):  # one at a time, so that memory does not double
-            self.columns[index] = column.filter(mask)
+            self.columns[index] = column[: len(self)] if at_end else column.filter(mask)
 
 
 def gather(records: Iterable[Record], width: int) -> tuple[list[pa.ChunkedArray], np.ndarray, np.ndarray]:

@@ -42,8 +42,8 @@ def find_header(head: list[Record], chosen: int | None, name: str, unit: str) ->
     names = _with_upper_row(dict(head)[line], dict(rows).get(line - 1, []))
     body = next((number for number, _ in head if number > line), line + 1)
     notes = _skipped(rows[:index], unit)
-    if not chosen and all(map(is_number, filter(None, rows[index][1]))):
-        notes.append(f"The numbers on {unit} {line} run in order, so they were taken as column names.")
+    if not chosen and sum(map(is_number, rows[index][1])) * 2 > len(names) and not _has_usual_name(names):
+        notes.append(f"The numbers on {unit} {line} were taken as names; if they are data, set header row 0.")
     return Header(line, names, body, notes)
 
 

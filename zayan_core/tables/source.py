@@ -93,6 +93,8 @@ def open_member(archive: zipfile.ZipFile, member: str, name: str) -> io.Buffered
         raise ZayanError(f"{name} is protected by a password; unpack it first.")
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ZayanError(f"{name} uses an unusual kind of compression; unpack it first.")
+    if info.header_offset < 0:
+        raise zipfile.BadZipFile(member)
     return archive.open(info)  # type: ignore[return-value]
 
 
