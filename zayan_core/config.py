@@ -4,11 +4,10 @@ Forms, command-line flags, the estimator's parameters, model files and docs/sett
 `Settings`. Its defaults are the `paper` preset; `presets.py` has the others.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any
-
-import numpy as np
 
 from zayan_core.errors import ZayanError
 
@@ -27,7 +26,7 @@ class Setting:
 
     def check(self, name: str, value: Any) -> Value:
         if self.kind is bool:
-            rule, valid = "true or false", isinstance(value, bool | np.bool_)
+            rule, valid = "true or false", isinstance(value, Hashable) and value in {True, False}
         elif self.kind is str:
             rule, valid = (
                 f"one of {', '.join(self.allowed)}",

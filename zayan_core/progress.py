@@ -36,3 +36,10 @@ def require_finite(loss: float, stage: str, step: int) -> None:
 
 Callback = Callable[[Progress], None]
 """Called after every step. It ends the fit by raising `TrainingStopped`."""
+
+
+def duration(seconds: float) -> str:
+    """`8 s`, `3 min`, `1.5 h`: no finer than an estimate deserves."""
+    if seconds < 90:
+        return f"{math.ceil(seconds)} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

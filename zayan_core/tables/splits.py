@@ -4,17 +4,21 @@ import numpy as np
 import pandas as pd
 
 
-def repeat_ids(features: pd.DataFrame | np.ndarray) -> np.ndarray:
-    """One number for each distinct row, so that copies of a row can be kept together.
+def row_hashes(features: pd.DataFrame) -> np.ndarray:
+    return pd.util.hash_pandas_object(features, index=False).to_numpy()
+
+
+def repeat_ids(features: pd.DataFrame, hashes: np.ndarray | None = None) -> np.ndarray:
+    """One number for each distinct row, so that copies of a row can be kept together. `hashes` may run on
+    into the rows of another file.
 
     A few coarse columns, such as soil by land cover, repeat by necessity: new samples will repeat them
     too, and holding whole combinations out would test something else. Such rows all count as distinct.
     """
-    frame = pd.DataFrame(features, copy=False)
-    ids, distinct = pd.factorize(pd.util.hash_pandas_object(frame, index=False))
+    ids, distinct = pd.factorize(row_hashes(features) if hashes is None else hashes)
     if len(ids) >= 10 * len(distinct):
-        levels = frame.nunique(dropna=False).to_numpy()
-        if np.log(levels).sum() <= np.log(4 * len(distinct)):
+        combinations = np.log(features.nunique(dropna=False).to_numpy()).sum()
+        if combinations <= np.log(4 * len(distinct)):
             return np.arange(len(ids))
     return ids
 

@@ -1,0 +1,165 @@
+"""Which of a dataset's rows train, and which test. The test set is drawn once and then frozen."""
+
+import json
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from zayan_core.errors import ZayanError
+from zayan_core.tables.labels import class_order
+from zayan_core.tables.phrases import count, quote, quoted
+from zayan_core.tables.roles import check_trainable
+from zayan_core.tables.splits import group_ids, hold_out, repeat_ids, row_hashes
+from zayan_core.workspace.datasets import Dataset, Source
+from zayan_core.workspace.store import query
+
+TEST_SHARE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Some rows of a stored file, with their classes and the groups that they are resampled in."""
+
+    dataset: Dataset
+    source: Source
+    positions: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def features(self) -> pd.DataFrame:
+        return self.dataset.schema().features(self.source.load()).iloc[self.positions]
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """`classes` are those of the training rows, then any that only test rows have. `method` says how the
+    test rows were chosen, and `warnings` what limits a score on them."""
+
+    train: Rows
+    test: Rows
+    unlabelled: Rows
+    classes: list[str]
+    method: str
+    warnings: list[str]
+
+
+@lru_cache(maxsize=4)
+def partition(dataset: Dataset) -> Partition:
+    check_trainable(dataset.source.load(), dataset.schema())
+    rows = _describe(dataset)
+    held = rows["file"] == 1 if dataset.test else _frozen_test_set(dataset, rows)
+    labelled = rows["label"].notna() & ~rows["label"].isin(dataset.schema().left_out)
+    train = labelled & ~held
+    seen = labelled & held & _related(rows, train)
+    test = labelled & held & ~seen
+    unlabelled = rows["label"].isna() & (rows["file"] == 0) & ~_related(rows, test)
+    if rows.loc[train, "label"].nunique() < 2:
+        raise ZayanError(f"{dataset.name} leaves fewer than two classes to train on.")
+    if not test.any():
+        raise ZayanError(_why_no_test_rows(dataset, seen.any()))
+
+    def take(chosen: pd.Series, source: Source) -> Rows:
+        return Rows(
+            dataset, source, *(rows.loc[chosen, name].to_numpy() for name in ("position", "label", "group"))
+        )
+
+    trained, tested = set(rows.loc[train, "label"].unique()), set(rows.loc[test, "label"].unique())
+    if not trained & tested:
+        raise ZayanError(
+            f"The test rows' classes ({quoted(class_order(tested))}) are none of the training rows'."
+        )
+    return Partition(
+        take(train, dataset.source),
+        take(test, dataset.test or dataset.source),
+        take(unlabelled, dataset.source),
+        class_order(trained) + class_order(tested - trained),
+        _method(dataset, rows[test]),
+        _warnings(dataset, int(seen.sum()), trained, tested),
+    )
+
+
+def _describe(dataset: Dataset) -> pd.DataFrame:
+    """The rows of both files: file, position, label, and ids for their copies and their groups."""
+    schema, parts = dataset.schema(), []
+    tables = [source.load() for source in (dataset.source, dataset.test) if source]
+    features = [schema.features(table) for table in tables]
+    for number, table in enumerate(tables):
+        named = schema.groups(table)
+        part = {
+            "file": number,
+            "position": np.arange(len(table)),
+            "label": schema.labels(table).astype(object),
+        }
+        parts.append(pd.DataFrame(part | {"named": named}))
+    rows = pd.concat(parts, ignore_index=True)
+    rows["copy"] = repeat_ids(features[0], np.concatenate([row_hashes(each) for each in features]))
+    rows["group"] = group_ids(rows.pop("named")) if schema.group else rows["copy"]
+    return rows
+
+
+def _related(rows: pd.DataFrame, others: pd.Series) -> pd.Series:
+    """Whether each row is a copy of one of `others`, or in a group with one."""
+    return rows["copy"].isin(rows.loc[others, "copy"]) | rows["group"].isin(rows.loc[others, "group"])
+
+
+def _frozen_test_set(dataset: Dataset, rows: pd.DataFrame) -> np.ndarray:
+    """The same for every reading of a file with this target and group, whatever its features or classes."""
+    schema = dataset.schema()
+    key = json.dumps(
+        [dataset.source.digest, dataset.source.load().options.sheet, len(rows), schema.target, schema.group]
+    )
+    if not query("SELECT 1 FROM test_sets WHERE key = ?", key):
+        # Merging classes must not change the draw, and leaving one out must not lose its share.
+        labels = replace(dataset, classes=(), left_out=()).schema().labels(dataset.source.load()).fillna("")
+        held = hold_out(labels.to_numpy(), rows["group"].to_numpy(), TEST_SHARE, seed=0, every_class=True)
+        if not held.any():
+            return held
+        query(
+            "INSERT OR IGNORE INTO test_sets VALUES (?, ?, ?)",
+            key,
+            dataset.source.digest,
+            np.packbits(held).tobytes(),
+        )
+    packed = query("SELECT rows FROM test_sets WHERE key = ?", key)[0]["rows"]
+    return np.unpackbits(np.frombuffer(packed, np.uint8), count=len(rows)).astype(bool)
+
+
+def _method(dataset: Dataset, test: pd.DataFrame) -> str:
+    rows, group = count(len(test), "row"), dataset.schema().group
+    if dataset.test:
+        return f"The test set is {rows} of {dataset.test.name}."
+    if group:
+        groups = count(test["group"].nunique(), "whole group")
+        return f"The test set is {rows} in {groups} of {quote(group)}, none of which is trained on."
+    return f"The test set is {rows}, a random fifth of each class. Copies of a row stay on one side."
+
+
+def _relation(dataset: Dataset) -> str:
+    group = dataset.schema().group
+    return "a training row's features" + (f" or its {quote(group)}" if group else "")
+
+
+def _why_no_test_rows(dataset: Dataset, all_seen: bool) -> str:
+    if all_seen:
+        return f"Every test row has {_relation(dataset)}, so none can give a fair score."
+    if dataset.test:
+        return f"{dataset.test.name} has no labelled rows to test on."
+    group = dataset.schema().group
+    kind = f"groups of {quote(group)}" if group else "different rows"
+    return f"{dataset.name} has too few {kind} to keep any for testing: no class has two."
+
+
+def _warnings(dataset: Dataset, seen: int, trained: set[str], tested: set[str]) -> list[str]:
+    warnings = [dataset.caveat] if dataset.caveat else []
+    if seen:
+        warnings.append(f"The score leaves out {count(seen, 'test row')} with {_relation(dataset)}.")
+    if untested := class_order(trained - tested):
+        warnings.append(f"These classes have no test rows, so they cannot be evaluated: {quoted(untested)}.")
+    if untrained := class_order(tested - trained):
+        warnings.append(f"These classes have no training rows, so they count as errors: {quoted(untrained)}.")
+    return warnings

@@ -1,0 +1,103 @@
+"""The workspace folder: one SQLite database, and users' files stored under their hashes."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from filelock import FileLock
+
+from zayan_core.errors import ZayanError
+from zayan_core.files import write_whole
+
+FORMAT_VERSION = 1
+
+_TABLES = """
+CREATE TABLE datasets (id INTEGER PRIMARY KEY AUTOINCREMENT, used REAL NOT NULL, content TEXT NOT NULL);
+CREATE TABLE test_sets (key TEXT PRIMARY KEY, file TEXT NOT NULL, rows BLOB NOT NULL);
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, created REAL NOT NULL,
+    dataset TEXT, plan TEXT NOT NULL, new_rows TEXT
+);
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE,
+    kind TEXT NOT NULL, created REAL NOT NULL, state TEXT NOT NULL, stopping INTEGER NOT NULL DEFAULT 0,
+    message TEXT NOT NULL DEFAULT '', done REAL NOT NULL DEFAULT 0, seconds_left REAL
+);
+CREATE TABLE points (run INTEGER NOT NULL REFERENCES runs ON DELETE CASCADE, content TEXT NOT NULL);
+CREATE INDEX points_by_run ON points (run);
+"""
+
+
+def folder(*parts: str) -> Path:
+    """A folder in the workspace, which is `$ZAYAN_HOME` or the platform's user data folder."""
+    home = Path(os.environ.get("ZAYAN_HOME") or platformdirs.user_data_dir("zayan-lab", appauthor=False))
+    path = home.expanduser().resolve().joinpath(*parts)
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ZayanError(
+            f"Could not create {path}: {error.strerror}; set ZAYAN_HOME to another folder."
+        ) from error
+    return path
+
+
+def lock(name: str) -> FileLock:
+    """A lock between processes, which the system frees when its holder dies."""
+    return FileLock(folder("locks") / f"{name}.lock")
+
+
+@contextmanager
+def transaction() -> Iterator[sqlite3.Connection]:
+    path = folder() / "workspace.sqlite"
+    try:
+        with closing(sqlite3.connect(path, timeout=30)) as connection, connection:
+            connection.row_factory = sqlite3.Row
+            connection.execute("PRAGMA foreign_keys = ON")
+            _check_format(connection)
+            yield connection
+    except sqlite3.DatabaseError as error:
+        raise ZayanError(f"Could not use the workspace at {path.parent}: {error}.") from error
+
+
+def query(sql: str, *values: Any) -> list[sqlite3.Row]:
+    """Run one statement as a transaction of its own."""
+    with transaction() as connection:
+        return connection.execute(sql, values).fetchall()
+
+
+def _check_format(connection: sqlite3.Connection) -> None:
+    def version() -> int:
+        return connection.execute("PRAGMA user_version").fetchone()[0]
+
+    if version() == 0:
+        with lock("creating"):
+            if version() == 0:
+                connection.execute("PRAGMA journal_mode = WAL")
+                connection.executescript(f"BEGIN; {_TABLES} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+    elif version() > FORMAT_VERSION:
+        raise ZayanError(f"The workspace at {folder()} was made by a newer ZAYAN Lab; upgrade to open it.")
+
+
+def store_file(data: bytes) -> str:
+    digest = hashlib.sha256(data).hexdigest()
+    if not file_path(digest).exists():
+        write_whole(file_path(digest), data)
+    return digest
+
+
+def file_path(digest: str) -> Path:
+    return folder("files") / digest
+
+
+def release_files(*digests: str) -> None:
+    """Delete those of these files that no dataset or run refers to any more."""
+    mentions = "SELECT 1 FROM datasets WHERE instr(content, ?1) UNION ALL SELECT 1 FROM runs WHERE instr(dataset, ?1) OR instr(new_rows, ?1)"
+    for digest in digests:
+        if not query(mentions, digest):
+            query("DELETE FROM test_sets WHERE file = ?", digest)
+            file_path(digest).unlink(missing_ok=True)
