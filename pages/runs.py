@@ -1,0 +1,68 @@
+"""Every run: rename, compare and delete."""
+
+from datetime import datetime
+
+import pandas as pd
+import streamlit as st
+
+from zayan_core.charts.curves import loss_curves
+from zayan_core.ui import pickers, progress, shell, show
+from zayan_core.workspace.results import load_results
+from zayan_core.workspace.runs import curves, delete_run, list_runs, rename_run
+
+STATES = {
+    "starting": "Training",
+    "running": "Training",
+    "done": "Done",
+    "stopped": "Stopped",
+    "failed": "Failed",
+}
+
+st.title("Runs")
+if not (runs := list_runs()):
+    shell.empty("No model has been trained yet.", "train", "Train a model")
+
+results = {key: load_results(run) for key, run in runs.items() if run.scored}
+test_sets = list(dict.fromkeys(each.test_set for each in reversed(results.values())))
+lines = [
+    {
+        "Run": key,
+        "Name": run.name,
+        "State": STATES[run.job.state] if run.job else "Uploaded",
+        "Accuracy (95% interval)": show.percent_range(*results[key].accuracy) if run.scored else None,
+        "Test set": test_sets.index(results[key].test_set) + 1 if run.scored else None,
+        "Fit (s)": round(results[key].fit_seconds, 1) if run.scored else None,
+        "Started": f"{datetime.fromtimestamp(run.created):%Y-%m-%d %H:%M}",
+    }
+    for key, run in runs.items()
+]
+show.table(pd.DataFrame(lines), "Runs")
+st.caption(
+    "Accuracies compare only on the same test set. The best of many runs is partly lucky, so expect a little less of it."
+)
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    run = pickers.pick_run(runs)
+    with (
+        st.popover("Rename", icon=":material/edit:", key=f"rename-{run.id}-{run.name}"),
+        st.form(f"name-{run.id}", border=False),
+    ):
+        name = st.text_input("New name", run.name, max_chars=100)
+        if st.form_submit_button("Save"):
+            rename_run(run.id, name)
+            st.rerun()
+    with st.popover("Delete", icon=":material/delete:", key=f"delete-{run.id}"):
+        st.markdown("Its model and results will be gone for good.")
+        if st.button("Delete this run", type="primary"):
+            delete_run(run.id)
+            pickers.forget("run")
+            st.rerun()
+    shell.link("results", "Open", run=run.id)
+
+trained = [key for key, each in runs.items() if each.job]
+chosen = st.multiselect(
+    "Compare curves", trained, trained[:2], lambda key: pickers.run_label(runs[key]), max_selections=12
+)
+if chosen:
+    show.chart(loss_curves({pickers.run_label(runs[key]): curves(key) for key in chosen}), "Loss curves")
+    st.caption(progress.READING_CURVES)

@@ -1,0 +1,49 @@
+"""What all charts share: colours, margins, and users' names shown as they were typed."""
+
+import html
+from collections.abc import Iterable
+from itertools import cycle
+
+import plotly.graph_objects as go
+
+# Okabe and Ito's colours, then Paul Tol's: distinct with colour blindness, and visible in both themes.
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
+PALETTE += ("#999933", "#7B68C8", "#DDCC77", "#44AA99", "#AA4499", "#CC6677")
+ACCENT, GREY = PALETTE[0], "#8C8C8C"
+
+
+def colours(names: Iterable[str]) -> dict[str, str]:
+    """Give it a dataset's classes in their usual order, and each keeps its colour on every page."""
+    return dict(zip(names, cycle(PALETTE)))
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def plain(text: object) -> str:
+    """Plotly reads tags and entities in any text."""
+    return html.escape(str(text), quote=False)
+
+
+def named_axis(names: Iterable[object], **options: object) -> dict[str, object]:
+    """An axis with names at 0, 1, 2…, so that Plotly cannot take them for numbers or dates."""
+    labels = [plain(name if len(name) <= 32 else name[:31] + "…") for name in map(str, names)]
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": labels,
+        "showgrid": False,
+        "zeroline": False,
+        **options,
+    }
+
+
+def finish(figure: go.Figure, height: int, **layout: object) -> go.Figure:
+    """`uirevision` keeps the user's zoom while a live chart is redrawn."""
+    figure.update_layout(height=height, margin={"l": 8, "r": 8, "t": 32, "b": 8}, uirevision="kept")
+    return figure.update_layout(**layout)
+
+
+def rows_height(rows: int) -> int:
+    return 100 + max(rows, 3) * (28 if rows <= 20 else 18)

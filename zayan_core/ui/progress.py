@@ -1,0 +1,78 @@
+"""A run as it trains, and as it ended."""
+
+import streamlit as st
+
+from zayan_core.analysis.verdict import beats_guessing, verdict
+from zayan_core.charts.curves import loss_curves
+from zayan_core.progress import duration
+from zayan_core.ui import shell, show
+from zayan_core.workspace.jobs import Job, ask_to_stop
+from zayan_core.workspace.results import Results, load_results
+from zayan_core.workspace.runs import Run, curves, list_runs
+
+READING_CURVES = (
+    "Stage 1 learns an embedding for each feature; stage 2 learns the classes. Losses should fall. The validation "
+    "curves come from training rows that are set aside, and end where those rows rejoin training."
+)
+
+
+def follow(run: Run) -> None:
+    if run.active:
+        _live(run.id)
+        return
+    if run.scored:
+        show_verdict(load_results(run))
+        with st.container(horizontal=True):
+            shell.link("results", "See the results", run=run.id)
+            shell.link("predict", "Predict new rows", run=run.id)
+    else:
+        show_ending(run)
+    if len(history := curves(run.id)):
+        _curves(run)
+        show.download(history, "Curves")
+
+
+@st.fragment(run_every=0.5)
+def _live(run_id: int) -> None:
+    run = list_runs().get(run_id)
+    if not run or not run.job or not run.active:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(run.job.done, _status(run.job))
+        st.button(
+            "Stop",
+            icon=":material/stop:",
+            on_click=ask_to_stop,
+            args=[run.job.id],
+            disabled=bool(run.job.stopping),
+        )
+    _curves(run)
+    st.caption("Training goes on if you close this tab or the app.")
+
+
+def _curves(run: Run) -> None:
+    show.chart(loss_curves({run.name: curves(run.id)}), "Loss curves", key=f"curves-{run.id}")
+    st.caption(READING_CURVES)
+
+
+def _status(job: Job) -> str:
+    if job.stopping:
+        return "Stopping"
+    return (
+        job.message if job.seconds_left is None else f"{job.message}: about {duration(job.seconds_left)} left"
+    )
+
+
+def show_verdict(results: Results) -> None:
+    (st.success if beats_guessing(results) else st.error)(show.safe(verdict(results)))
+    show.warnings(results.giveaways + results.warnings)
+
+
+def show_ending(run: Run) -> None:
+    """Why a run that is over has no scores."""
+    if run.job and run.job.state == "failed":
+        show.error(run.job.message)
+    elif run.job:
+        st.info("This run was stopped, so it has no model.")
+    else:
+        st.info("This model was uploaded, so it has no curves or test scores here.")

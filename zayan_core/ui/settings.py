@@ -1,0 +1,76 @@
+"""The training form, built from the settings' own declarations."""
+
+from itertools import groupby
+
+import streamlit as st
+
+from zayan_core.config import SETTINGS, Setting, Value
+from zayan_core.presets import PRESETS, resolve_settings
+from zayan_core.workspace.runs import Plan
+
+_MODELS = {"fast": "Fast", "paper": "As published"}
+_CAPTIONS = ["Seconds, and usually more accurate.", "The paper's own model. Minutes to hours without a GPU."]
+_ACROSS = 4
+
+
+def plan_form(rows: int) -> Plan:
+    """`rows` is the number of training rows, which some of the defaults follow."""
+    left, right = st.columns([3, 2])
+    preset = left.radio(
+        "Model", list(_MODELS), format_func=_MODELS.__getitem__, captions=_CAPTIONS, horizontal=True
+    )
+    about = SETTINGS["effort"]
+    effort = right.segmented_control(
+        about.label,
+        about.allowed,
+        default="standard",
+        required=True,
+        format_func=str.capitalize,
+        help=about.help,
+    )
+    with st.expander("More settings"):
+        first, second, third, _ = st.columns(_ACROSS)
+        seed = first.number_input(
+            "Seed", 0, 2**31 - 1, 0, help="On a CPU, the same seed gives the same model."
+        )
+        device = second.selectbox(
+            "Device", ["auto", "cpu", "cuda"], help="Auto uses a GPU (cuda) if there is one."
+        )
+        if preset == "paper":
+            preset = third.selectbox(
+                "Published settings",
+                PRESETS[1:],
+                help="The authors' defaults, or those that they tuned for one of their tables.",
+            )
+        choices: dict[str, Value] = {} if effort == "standard" else {"effort": str(effort)}
+        choices |= _changes(vars(resolve_settings(preset, choices, rows)))
+    return Plan(preset, seed, device, choices)
+
+
+def _changes(defaults: dict[str, Value]) -> dict[str, Value]:
+    names = [name for name in SETTINGS if name != "effort"]
+    sections = {
+        section: list(group) for section, group in groupby(names, lambda name: SETTINGS[name].section)
+    }
+    values = {}
+    for tab, section in zip(st.tabs(list(sections)), sections.values(), strict=True):
+        for start in range(0, len(section), _ACROSS):
+            for column, name in zip(
+                tab.columns(_ACROSS, vertical_alignment="bottom"), section[start:], strict=False
+            ):
+                with column:
+                    # The default is in the key, so that a widget follows a change of preset.
+                    values[name] = _widget(SETTINGS[name], defaults[name], f"setting-{name}-{defaults[name]}")
+    return {name: value for name, value in values.items() if value != defaults[name]}
+
+
+def _widget(setting: Setting, default: Value, key: str) -> Value:
+    if isinstance(default, bool):
+        return st.toggle(setting.label, default, key=key, help=setting.help)
+    if isinstance(default, str):
+        return st.selectbox(
+            setting.label, setting.allowed, setting.allowed.index(default), key=key, help=setting.help
+        )
+    low, high = map(setting.kind, setting.allowed)
+    step, style = (1, "%d") if setting.kind is int else (float(f"{default / 10:.0e}") or 0.05, "%g")
+    return st.number_input(setting.label, low, high, default, step, style, key=key, help=setting.help)
