@@ -66,10 +66,10 @@ if target and target != schema.target:
     save(dataset.with_target(target))
     st.rerun()
 
+split = None
 try:
     split = partition(dataset)
 except ZayanError as problem:
-    split = None
     show.error(problem)
 
 counts = summary(profile.class_counts, dataset) if schema.target else None

@@ -35,19 +35,20 @@ with bar:
             on_click="ignore",
             icon=":material/download:",
         )
-    with st.popover("Upload a model", icon=":material/upload:", key=f"model-{len(runs)}"):
+    with st.popover("Upload a model", icon=":material/upload:", key=f"add-model-{len(runs)}"):
         uploads.on_upload(
             "Model file",
             "model",
             lambda data, name: pickers.choose("run", add_model(data, PurePath(name).stem).id),
             help="A .safetensors file saved by ZAYAN Lab.",
         )
-if not run:
+if run is None:
     shell.empty("There is no model to predict with yet.", "train", "Train a model")
 if run.scored and not beats_guessing(results := load_results(run)):
     show.error(verdict(results))
 
-save = partial(set_new_rows, run)
+save, model = partial(set_new_rows, run), partial(model_of, run)
+rows: np.ndarray | None
 blank = np.array([], dtype=int)
 if run.dataset:
     blank = np.flatnonzero(run.dataset.schema().labels(run.dataset.source.load()).isna())
@@ -62,7 +63,7 @@ else:
     uploads.on_upload(
         "Upload rows to classify",
         "rows",
-        lambda data, name: save(Source.store(data, name, ReadOptions(nodata=model_nodata(model_of(run))))),
+        lambda data, name: save(Source.store(data, name, ReadOptions(nodata=model_nodata(model())))),
         help=f"{uploads.FORMATS} It needs the model's feature columns, in any order.",
     )
     if not run.new_rows:

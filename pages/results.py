@@ -13,13 +13,13 @@ from zayan_core.workspace.runs import list_runs
 SCORES = {
     "accuracy": ("Accuracy", "The share of test rows that were classified correctly."),
     "precision": (
-        "Precision",
+        "Macro precision",
         "Of the rows called a class, the share that belong to it; the mean over classes.",
     ),
-    "recall": ("Recall", "Of a class's rows, the share that were found; the mean over classes."),
-    "f1": ("F1", "Precision and recall in one figure; the mean over classes."),
+    "recall": ("Macro recall", "Of a class's rows, the share that were found; the mean over classes."),
+    "f1": ("Macro F1", "Precision and recall in one figure; the mean over classes."),
     "auc": (
-        "AUC",
+        "Macro AUC",
         "How often a class's row is ranked above another row; 50% is chance. The mean over classes.",
     ),
 }
@@ -70,7 +70,7 @@ if classes.open:
         shown = results.by_class[["class", "rows"]].set_axis(["Class", "Test rows"], axis="columns")
         for name in ("precision", "recall", "f1"):
             estimates = results.by_class[[name, f"{name}_low", f"{name}_high"]].to_numpy()
-            shown[SCORES[name][0]] = [show.percent_range(*estimate) for estimate in estimates]
+            shown[name.capitalize()] = [show.percent_range(*estimate) for estimate in estimates]
         show.table(shown, "Scores of each class", full=results.by_class)
 if scores.open:
     with scores:

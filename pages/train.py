@@ -28,7 +28,7 @@ if datasets:
         show.error(problem)
         shell.link("data", "Put it right on the Data page", dataset=dataset_id)
     else:
-        plan = plan_form(rows)
+        plan = plan_form(rows, bar)
         if bar.button("Start training", type="primary", icon=":material/play_arrow:"):
             run, job_id = add_training(datasets[dataset_id], plan)
             launch(job_id)
@@ -36,4 +36,5 @@ if datasets:
             st.rerun()
 
 if runs:
-    progress.follow(pickers.pick_run(runs))
+    with st.container(border=True):
+        progress.follow(pickers.pick_run(runs, label_visibility="collapsed"))

@@ -113,7 +113,7 @@ class ZayanClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Transfor
         self.settings_, self.feature_embeddings_ = network.settings, network.z.numpy().copy()
         self.n_features_in_ = len(preprocessor.names)
         self._n_features_out = self.settings_.members * self.settings_.emb_dim
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if named:
             self.feature_names_in_ = np.array(preprocessor.names, dtype=object)
         return self

@@ -4,6 +4,7 @@ Forms, command-line flags, the estimator's parameters, model files and docs/sett
 `Settings`. Its defaults are the `paper` preset; `presets.py` has the others.
 """
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
@@ -95,6 +96,8 @@ class Settings:
     warp: float = _pretraining(0.05, "Quantile warp",
         "How far a value may move up or down its column's ranking, as a share of the rows.", 0, 1)
     mask_prob: float = _pretraining(0.1, "Masking", "Share of each view's values set to zero.", 0, 0.95)
+    consistency: float = _pretraining(0.0, "Consistency",
+        "Where rows have no label, how strongly their disturbed views must agree with the clean ones.", 0, 10)
     tune_encoder: bool = _pretraining(False, "Tune the encoder jointly",
         "Goes on training the feature encoder with the classifier, instead of freezing it.")
 
@@ -151,3 +154,9 @@ class Settings:
 
 
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["about"] for each in fields(Settings)}
+
+
+def check_device(name: str) -> str:
+    if not re.fullmatch(r"auto|cpu|cuda(:[0-9]{1,2})?", name):
+        raise ZayanError(f"The device must be auto, cpu, cuda or cuda:N, not {name!r}.")
+    return name

@@ -12,7 +12,7 @@ from zayan_core.errors import ZayanError
 # fmt: off
 _TUNED = ("cl_lr", "cl_weight_decay", "t_lr", "t_weight_decay", "emb_dim", "hidden_dim", "tau", "lambd",
           "sigma", "mask_prob", "cl_dropout", "t_dropout", "gamma", "batch_size", "nhead", "num_layers")
-_TABLE_A1 = {
+_TABLE_A1: dict[str, tuple[Any, ...]] = {
     "paper-urban": (2.06e-3, 1.08e-4, 4.23e-4, 7.11e-4, 128, 512, 0.160, 0.304,
         0.0866, 0.215, 0.095, 0.397, 0.226, 32, 8, 4),
     "paper-forest": (1.03e-4, 1.58e-5, 4.92e-4, 1.94e-5, 256, 1024, 0.0673, 1.615,
@@ -40,7 +40,9 @@ def resolve_settings(preset: str, choices: Mapping[str, Any], rows: int) -> Sett
     if not isinstance(preset, str) or preset not in PRESETS:
         raise ZayanError(f"The preset must be one of {', '.join(PRESETS)}, not {preset!r}.")
     check_names(choices)
-    chosen = {name: SETTINGS[name].check(name, value) for name, value in choices.items() if value is not None}
+    chosen: dict[str, Any] = {
+        name: SETTINGS[name].check(name, value) for name, value in choices.items() if value is not None
+    }
     if chosen.get("steps"):
         chosen.setdefault("epochs", 0)
     base = (
@@ -48,7 +50,8 @@ def resolve_settings(preset: str, choices: Mapping[str, Any], rows: int) -> Sett
         if preset == "fast"
         else Settings(**dict(zip(_TUNED, _TABLE_A1.get(preset, ()), strict=False)))
     )
-    return replace(_with_effort(base, str(chosen.get("effort", base.effort)), rows), **chosen)
+    settings = replace(_with_effort(base, chosen.get("effort", base.effort)), **chosen)
+    return settings if settings.epochs or "steps" in chosen else _with_full_pass(settings, rows)
 
 
 def check_names(choices: Mapping[str, Any]) -> None:
@@ -69,6 +72,8 @@ def _fast(rows: int) -> Settings:
         cl_rows=1024,
         hidden_dim=64,
         cl_lr=3e-3,
+        lambd=0.01,
+        consistency=1.0,
         emb_dim=48,
         tokens=3,
         bins=8,
@@ -98,13 +103,17 @@ def _fast(rows: int) -> Settings:
     )
 
 
-def _with_effort(base: Settings, effort: str, rows: int) -> Settings:
+def _with_effort(base: Settings, effort: str) -> Settings:
     length, members = _EFFORT[effort]
-    # However little the effort, every row is seen before the validation rows rejoin.
-    one_pass = math.ceil(rows / base.batch_size / (1 - base.rejoin))
     return replace(
         base,
         epochs=round(base.epochs * length),
-        steps=base.steps and max(round(base.steps * length), one_pass),
+        steps=round(base.steps * length),
         members=base.members if base.members == 1 else round(base.members * members),
     )
+
+
+def _with_full_pass(settings: Settings, rows: int) -> Settings:
+    """However large the table, every row is seen before the validation rows rejoin."""
+    needed = math.ceil(rows / settings.batch_size / (1 - settings.rejoin))
+    return replace(settings, steps=max(settings.steps, needed))

@@ -20,22 +20,31 @@ class Estimate:
     high: float
 
 
+_Z = special.ndtri(0.975)
 NOT_ESTIMABLE = Estimate(np.nan, np.nan, np.nan)
 
 
-def wilson(share: float, size: float, quantile: float = special.ndtri(0.975)) -> Estimate:
-    spread = quantile**2 / size
+def wilson(share: float, size: float) -> Estimate:
+    spread = _Z**2 / size
     half = np.sqrt(spread * share * (1 - share) + spread**2 / 4)
     low, high = (np.clip((share + spread / 2 + side) / (1 + spread), 0, 1) for side in (-half, half))
     return Estimate(float(share), float(min(low, share)), float(max(high, share)))
+
+
+def clopper_pearson(share: float, size: float) -> Estimate:
+    hits, misses = share * size, (1 - share) * size
+    low = special.betaincinv(hits, misses + 1, 0.025) if hits > 0 else 0
+    high = special.betaincinv(hits + 1, misses, 0.975) if misses > 0 else 1
+    return Estimate(float(share), float(low), float(high))
 
 
 class Resampler:
     """Intervals for statistics of one set of rows.
 
     Resampling gives a score's variance, and so the number of independent rows that it is worth; the
-    interval is Wilson's at that number (after Korn and Graubard). Unlike percentiles of the draws, it does
-    not shrink to a point when every row is right.
+    interval is a binomial one at that number, so it does not shrink to a point when every row is right.
+    It is Wilson's for independent rows. For groups it is Clopper and Pearson's (Korn and Graubard's method),
+    because errors bunch in a few groups and Wilson's then misses too often.
     """
 
     def __init__(self, groups: np.ndarray, draws: int = 1000, seed: int = 0) -> None:
@@ -64,7 +73,8 @@ class Resampler:
             return Estimate(float(value), 0.0, 1.0)
         variance = np.nanvar(statistic(self.weights)) * units / (units - 1)
         size = value * (1 - value) / variance if variance > 1e-12 and 0 < value < 1 else units
-        return wilson(value, min(size, most), special.stdtrit(units - 1, 0.975))
+        size = min(size, most) * (_Z / special.stdtrit(units - 1, 0.975)) ** 2  # few groups say less
+        return wilson(value, size) if self.independent else clopper_pearson(value, size)
 
     def difference(self, hits: np.ndarray, other_hits: np.ndarray) -> Estimate:
         """One model's accuracy minus another's on the same rows."""

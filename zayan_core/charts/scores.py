@@ -21,13 +21,15 @@ def intervals(scores: pd.DataFrame, marks: list[str], title: str) -> go.Figure:
             y=[position],
             error_x={"array": [row["high"] - row["value"]], "arrayminus": [row["value"] - row["low"]]},
             marker={"color": colour, "size": 11},
-            mode="markers",
+            mode="markers+text",
+            text=[f"{row['value']:.1%}"],
+            textposition="top center",
             hovertext=f"{plain(name)}: {row['value']:.1%} ({row['low']:.1%} to {row['high']:.1%})",
             hoverinfo="text",
         )
     xaxis = {"title": title, "tickformat": ".1~%", "showgrid": True, "zeroline": False}
-    yaxis = named_axis(scores.index, range=[len(scores) - 0.5, -0.5])
-    return finish(figure, rows_height(len(scores)), xaxis=xaxis, yaxis=yaxis, showlegend=False)
+    yaxis = named_axis(scores.index, range=[len(scores) - 0.6, -0.8])
+    return finish(figure, 100 + 38 * len(scores), xaxis=xaxis, yaxis=yaxis, showlegend=False)
 
 
 def model_comparison(accuracy: pd.Series, rivals: pd.DataFrame) -> go.Figure:

@@ -7,8 +7,10 @@ from itertools import cycle
 import plotly.graph_objects as go
 
 # Okabe and Ito's colours, then Paul Tol's: distinct with colour blindness, and visible in both themes.
-PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
-PALETTE += ("#999933", "#7B68C8", "#DDCC77", "#44AA99", "#AA4499", "#CC6677")
+PALETTE = (
+    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
+    *("#999933", "#7B68C8", "#DDCC77", "#44AA99", "#AA4499", "#CC6677"),
+)
 ACCENT, GREY = PALETTE[0], "#8C8C8C"
 
 

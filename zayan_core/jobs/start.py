@@ -3,6 +3,7 @@
 import tempfile
 from pathlib import Path
 
+from zayan_core.config import check_device
 from zayan_core.files import write_whole
 from zayan_core.presets import resolve_settings
 from zayan_core.workspace.datasets import Dataset
@@ -13,6 +14,7 @@ from zayan_core.workspace.runs import TRAIN, Plan, Run, add_run
 
 def add_training(dataset: Dataset, plan: Plan, name: str | None = None) -> tuple[Run, int]:
     """Record a run and its job, which is yet to be launched. What cannot train is refused first."""
+    check_device(plan.device)
     resolve_settings(plan.preset, plan.settings, len(partition(dataset).train))
     effort = [plan.settings["effort"]] if plan.settings.get("effort", "standard") != "standard" else []
     run = add_run(name or ", ".join([dataset.name, plan.preset, *effort]), dataset, plan)

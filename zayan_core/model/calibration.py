@@ -13,7 +13,7 @@ def calibrate(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
     """Weights (K,) and a temperature, for validation logits (K, n, C) and labels (n,)."""
     weights = _weights(logits, labels)
     candidates = torch.linspace(-1.5, 3, 91, device=logits.device)
-    blended = blend(logits, weights, logits.new_ones(())).T.contiguous()
+    blended = blend(logits, weights, 1.0).T.contiguous()
     fit = torch.stack(
         [(blended / t).log_softmax(dim=0).gather(0, labels[None]).sum() for t in candidates.exp()]
     )

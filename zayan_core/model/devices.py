@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import torch
 
+from zayan_core.config import check_device
 from zayan_core.errors import ZayanError
 
 # Below these amounts of `Network.work`, bf16 and threads cost a CPU more than they save.
@@ -15,9 +16,7 @@ _THREADED_WORK = 10**8
 def choose_device(name: str) -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
-    kind, _, number = str(name).partition(":")
-    if kind not in ("cpu", "cuda") or (number and not number.isdigit()):
-        raise ZayanError(f"The device must be auto, cpu, cuda or cuda:N, not {name!r}.")
+    kind, _, number = check_device(str(name)).partition(":")
     if kind == "cuda" and int(number or 0) >= torch.cuda.device_count():
         raise ZayanError(f"PyTorch finds no GPU called {name}; choose the device auto or cpu.")
     return torch.device(name)

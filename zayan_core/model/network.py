@@ -1,11 +1,12 @@
 """ZAYAN-T (Algorithm 2) as K stacked members. The presets differ only in its settings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from zayan_core.config import Settings
 from zayan_core.model.layers import Block, FeedForward, dropout, standardise
@@ -14,6 +15,7 @@ from zayan_core.model.noise import Noise
 from zayan_core.model.tokens import Tokenizer
 
 _CHUNK = 2**20  # the most activations in one layer at prediction, so that they stay in the CPU's cache
+_LANES = 32  # chunks are padded to whole vectors, whose last digits round differently from a remainder's
 
 
 class Output(NamedTuple):
@@ -50,26 +52,30 @@ class Network(nn.Module):
 
     def member_logits(self, rows: Tensor) -> Tensor:
         """(n, c) to (K, n, C)."""
-        return torch.cat([output.logits for output in self._in_chunks(rows)], dim=1)
+        return self._in_chunks(rows, lambda output: output.logits.transpose(0, 1)).transpose(0, 1)
 
     def probabilities(self, rows: Tensor) -> Tensor:
         """(n, c) to (n, C)."""
-        parts = (
-            blend(output.logits, self.member_weights, self.temperature) for output in self._in_chunks(rows)
+        return self._in_chunks(
+            rows, lambda output: blend(output.logits, self.member_weights, self.temperature).exp()
         )
-        return torch.cat([part.exp() for part in parts])
 
     def row_embeddings(self, rows: Tensor) -> Tensor:
         """(n, c) to (n, K·d): the members' pooled tokens, side by side."""
-        return torch.cat([output.pooled.transpose(0, 1).flatten(1) for output in self._in_chunks(rows)])
+        return self._in_chunks(rows, lambda output: output.pooled.transpose(0, 1).flatten(1))
 
     @torch.no_grad()
-    def _in_chunks(self, rows: Tensor) -> Iterator[Output]:
+    def _in_chunks(self, rows: Tensor, take: Callable[[Output], Tensor]) -> Tensor:
         embedded, _ = self.tokenizer.anchor(self.z)
         members, tokens, width = self.tokenizer.layout.slots.shape
         per_row = members * tokens * max(width, self.settings.ff_dim, self.settings.nhead * tokens)
-        for chunk in rows.split(max(1, _CHUNK * (64 if self.z.is_cuda else 1) // per_row)):
-            yield self(self.tokenizer(chunk.to(self.z.device), embedded, None))
+        size = max(1, _CHUNK * (64 if self.z.is_cuda else 1) // per_row)
+        lanes = _LANES if size >= _LANES else 1
+        parts = []
+        for chunk in rows.split(size - size % lanes):
+            padded = F.pad(chunk.to(self.z.device), (0, 0, 0, -len(chunk) % lanes if len(chunk) else lanes))
+            parts.append(take(self(self.tokenizer(padded, embedded, None)))[: len(chunk)])
+        return torch.cat(parts)
 
     def work(self, rows: int) -> int:
         """Roughly the multiply-adds in one member's blocks, for this many rows."""
@@ -77,7 +83,7 @@ class Network(nn.Module):
         return rows * tokens * s.num_layers * 2 * s.emb_dim * (s.ff_dim + 2 * s.emb_dim + tokens)
 
 
-def blend(logits: Tensor, weights: Tensor, temperature: Tensor) -> Tensor:
+def blend(logits: Tensor, weights: Tensor, temperature: Tensor | float) -> Tensor:
     """The ensemble's log-probabilities (n, C): the members' weighted mean, sharpened or softened."""
     members = logits.mT.log_softmax(dim=1) + weights.log().view(-1, 1, 1)
     return (members.logsumexp(dim=0) / temperature).log_softmax(dim=0).T

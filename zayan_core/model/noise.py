@@ -17,6 +17,9 @@ class Noise:
     def normal(self, *shape: int) -> Tensor:
         return torch.randn(shape, generator=self.generator, device=self.device)
 
+    def integers(self, below: int, size: int) -> Tensor:
+        return torch.randint(below, (size,), generator=self.generator, device=self.device)
+
     def permutation(self, size: int) -> Tensor:
         return torch.randperm(size, generator=self.generator, device=self.device)
 

@@ -22,10 +22,10 @@ class Recipe:
 
 
 RECIPES = (
-    Recipe(values=2, bins=2, feature_dropout=0, mixup=0),
-    Recipe(values=3, bins=0, relevance=0.5, feature_dropout=0),
-    Recipe(values=0.5, relevance=2, bin_dropout=0.5, mixup=0),
-    Recipe(values=2, relevance=0.5, feature_dropout=0),
+    Recipe(values=1, bins=1.5, relevance=1.5, bin_dropout=1, feature_dropout=0, mixup=0),
+    Recipe(values=6, bins=0.5, relevance=0.5, bin_dropout=0.3, feature_dropout=0, mixup=1),
+    Recipe(values=3, bins=0.7, relevance=1.5, bin_dropout=1.5, feature_dropout=1, mixup=0.5),
+    Recipe(values=0.5, bins=0.7, relevance=0, bin_dropout=1, feature_dropout=0, mixup=1),
 )
 
 

@@ -1,6 +1,5 @@
 """How much each feature says about the class on its own."""
 
-import torch
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -19,10 +18,11 @@ def relevance(columns: Tensor, labels: Tensor, owners: Tensor) -> Tensor:
     members = F.one_hot(labels.unique(return_inverse=True)[1]).float()
     ranks = mid_ranks(columns) / rows
     by_chance = (members.shape[1] - 1) / rows
-    shares = sum(
-        weight * (_between_classes(values, members) - by_chance / 2).clamp(min=0)
-        for weight, values in ((1, ranks), (0.75, (ranks - 0.5).abs()))
+    trend, middle = (
+        (_between_classes(values, members) - by_chance / 2).clamp(min=0)
+        for values in (ranks, (ranks - 0.5).abs())
     )
+    shares = trend + 0.75 * middle
     return columns.new_zeros(int(owners.max()) + 1).scatter_reduce(0, owners, shares, "amax") + _FLOOR
 
 

@@ -5,11 +5,13 @@ from torch import Tensor
 
 from zayan_core.model import losses
 from zayan_core.model.layers import Linear
-from zayan_core.model.network import Network
+from zayan_core.model.network import Network, blend
 from zayan_core.model.noise import Noise
 from zayan_core.model.optim import Optimiser
 from zayan_core.model.pretraining import FeatureEncoder
 from zayan_core.model.recipes import by_member
+
+_SHARPENING = 0.5  # the temperature of the answers that unlabelled rows are taught
 
 
 class Step:
@@ -33,6 +35,8 @@ class Step:
         self.targets = torch.eye(classes, device=rows.device) * (1 - smoothing) + smoothing / classes
         self.mixup = self.settings.mixup * by_member(self.settings, "mixup", rows.device)
         self.optimiser = self._optimiser()
+        self.consistency = self.settings.consistency * min(1, len(rows) / len(labels) - 1)
+        self.done = rows.new_zeros(())  # the share of the steps
         self.totals = rows.new_zeros(2)
 
     def _optimiser(self) -> Optimiser:
@@ -52,13 +56,27 @@ class Step:
         tokenizer = self.network.tokenizer
         embedded, z = tokenizer.anchor(self.encoder.embeddings()) if self.encoder else self.frozen
         targets = self.targets[self.labels[batch]].expand(self.settings.members, -1, -1)
+        rows = self.rows[batch]
         with self.precision:
-            tokens, targets = self._mix(tokenizer(self.rows[batch], embedded, self.noise), targets)
+            if self.consistency:
+                rows, targets = self._add_unlabelled(rows, targets, embedded)
+            tokens, targets = self._mix(tokenizer(rows, embedded, self.noise), targets)
             output = self.network(tokens, self.noise)
         cross_entropy = losses.cross_entropy(output.logits, targets, self.class_weights)
         preservation = losses.preservation(output.tokens.float(), z)
         self.optimiser.minimise(cross_entropy + self.settings.gamma * preservation)
         self.totals += torch.stack([cross_entropy.detach(), preservation.detach()])
+
+    @torch.no_grad()
+    def _add_unlabelled(self, rows: Tensor, targets: Tensor, embedded: Tensor) -> tuple[Tensor, Tensor]:
+        """View consistency: the ensemble's sharpened answer for a clean row is the target for its disturbed
+        views. It counts for more as training goes on, and the answers get better."""
+        network, unlabelled = self.network, self.rows[len(self.labels) :]
+        extra = unlabelled[self.noise.integers(len(unlabelled), len(rows))]
+        clean = network(network.tokenizer(extra, embedded, None)).logits
+        answers = blend(clean, network.member_weights, _SHARPENING).exp()
+        answers = answers * (self.consistency * self.done)
+        return torch.cat([rows, extra]), torch.cat([targets, answers.expand_as(targets)], dim=1)
 
     def _mix(self, tokens: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
         """Mixup: blend each row, and its label, with the next row of the batch."""

@@ -65,6 +65,6 @@ class Tokenizer(nn.Module):
         gains = self.layout.gains.unsqueeze(-1)
         if not noise or not (self.settings.feature_dropout or self.settings.bin_dropout):
             return gains
-        kept = noise.keep((2, *gains[:, 0].shape[:2], rows), self.rates).div_(1 - self.rates)
-        kept[1] *= kept[0]
+        kept = noise.keep((2, *gains[:, 0].shape[:2], rows), self.rates)
+        kept[1] *= kept[0] / (1 - self.rates[1])
         return gains * kept.transpose(0, 1)

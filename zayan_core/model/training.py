@@ -72,6 +72,7 @@ class _Classification:
             optimiser.scale_rate(
                 plateau.factor if settings.optimiser == "adam" else linear_schedule(number - 1, self.total)
             )
+            self.step.done.fill_(number / self.total)
             step(batch)
             metrics = {}
             if number % self.every == 0 or number in (self.rejoin, self.total):

@@ -1,6 +1,7 @@
 """Choosing a dataset or a run. The choice is in the URL, and follows the user from page to page."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import streamlit as st
 
@@ -24,24 +25,24 @@ def pick_dataset(datasets: Mapping[int, Dataset]) -> int:
         key: name if names.count(name) == 1 else f"{name} (table {key})"
         for key, name in zip(datasets, names, strict=True)
     }
-    return _pick("dataset", "Table", labels)
+    return _pick("dataset", "Table", labels, width=280)
 
 
-def pick_run(runs: Mapping[int, Run]) -> Run:
-    return runs[_pick("run", "Run", {key: run_label(run) for key, run in runs.items()})]
+def pick_run(runs: Mapping[int, Run], **options: Any) -> Run:
+    return runs[_pick("run", "Run", {key: run_label(run) for key, run in runs.items()}, width=400, **options)]
 
 
 def run_label(run: Run) -> str:
     return f"{run.id}. {run.name}"
 
 
-def _pick(kind: str, title: str, labels: Mapping[int, str]) -> int:
+def _pick(kind: str, title: str, labels: Mapping[int, str], **options: Any) -> int:
     """`labels` has the latest first, which is the default."""
     by_text, linked = {str(key): key for key in labels}, st.query_params.get(kind)
     if linked and linked not in by_text:
         st.warning(f"The {title.lower()} in this link is not available here, so this is another one.")
-    wanted = by_text.get(linked or "", st.session_state.get(f"chosen-{kind}"))
-    current = wanted if wanted in labels else next(iter(labels))
+    wanted = by_text.get(linked or "", st.session_state.get(f"chosen-{kind}", 0))
+    current = int(wanted) if wanted in labels else next(iter(labels))
     choose(kind, current)
     key = f"picker-{kind}"
     st.session_state[key] = current
@@ -51,6 +52,6 @@ def _pick(kind: str, title: str, labels: Mapping[int, str]) -> int:
         format_func=labels.__getitem__,
         key=key,
         on_change=lambda: choose(kind, st.session_state[key]),
-        width=420,
+        **options,
     )
     return current

@@ -3,24 +3,32 @@
 from itertools import groupby
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from zayan_core.config import SETTINGS, Setting, Value
 from zayan_core.presets import PRESETS, resolve_settings
 from zayan_core.workspace.runs import Plan
 
 _MODELS = {"fast": "Fast", "paper": "As published"}
-_CAPTIONS = ["Seconds, and usually more accurate.", "The paper's own model. Minutes to hours without a GPU."]
+_ABOUT_MODELS = (
+    "Fast takes seconds, and is usually the more accurate. As published is the paper's own model, which takes "
+    "minutes to hours without a GPU."
+)
 _ACROSS = 4
 
 
-def plan_form(rows: int) -> Plan:
-    """`rows` is the number of training rows, which some of the defaults follow."""
-    left, right = st.columns([3, 2])
-    preset = left.radio(
-        "Model", list(_MODELS), format_func=_MODELS.__getitem__, captions=_CAPTIONS, horizontal=True
+def plan_form(rows: int, bar: DeltaGenerator) -> Plan:
+    """`rows` is the number of training rows, which some of the defaults follow. The main choices go in `bar`."""
+    preset = bar.segmented_control(
+        "Model",
+        list(_MODELS),
+        default="fast",
+        required=True,
+        format_func=_MODELS.__getitem__,
+        help=_ABOUT_MODELS,
     )
     about = SETTINGS["effort"]
-    effort = right.segmented_control(
+    effort = bar.segmented_control(
         about.label,
         about.allowed,
         default="standard",

@@ -16,7 +16,8 @@ PAGES = {
 
 
 def main() -> None:
-    st.set_page_config("ZAYAN Lab", layout="wide", initial_sidebar_state=200)
+    # Without an icon of its own, the browser would fetch each page's from Google.
+    st.set_page_config("ZAYAN Lab", "🛰️", layout="wide", initial_sidebar_state=200)
     sections = {
         section: [
             st.Page(page(name), title=name.capitalize(), icon=f":material/{icon}:", url_path=name)

@@ -13,6 +13,7 @@ from zayan_core.tables.write import frame_to_csv
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 # Streamlit makes emoji, icons, links and arrows after it has undone the escapes, so these are broken up.
 _AFTER_ESCAPES = re.compile(r"(?<=:)(?=\S)|(?<=@)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
+_CHART_TOOLS = ["toImage", "zoom2d", "pan2d", "resetScale2d"]
 _WORD_JOINER = "\u2060"
 
 
@@ -35,7 +36,8 @@ def warnings(sentences: Iterable[str]) -> None:
 
 
 def chart(figure: Any, name: str, key: str | None = None) -> None:
-    config = {"displaylogo": False, "toImageButtonOptions": {"filename": _slug(name), "scale": 2}}
+    image = {"filename": _slug(name), "scale": 2}
+    config = {"displaylogo": False, "modeBarButtons": [_CHART_TOOLS], "toImageButtonOptions": image}
     st.plotly_chart(figure, key=key or _slug(name), config=config, alt=name)
 
 

@@ -1,0 +1,78 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from zayan_core import ZayanError
+from zayan_core.tables.schema import Role
+from zayan_core.workspace.partition import partition
+
+
+def test_a_fifth_of_each_class_is_held_out(dataset_of, survey):
+    split = partition(dataset_of(survey))
+    assert pd.Series(split.test.labels).value_counts().tolist() == [16, 16, 16]
+    assert sorted([*split.train.positions, *split.test.positions]) == list(range(240))
+    assert list(split.train.features()) == ["red", "nir", "slope", "soil"]
+
+
+def test_duplicates_do_not_straddle_the_split(dataset_of, survey):
+    split = partition(dataset_of(pd.concat([survey.drop(columns="sample_id")] * 3)))
+    assert len(split.test) == 144
+    assert not set(split.train.positions % 240) & set(split.test.positions % 240)
+    assert len(set(split.test.groups)) == 48
+
+
+def test_groups_stay_whole_and_their_unlabelled_rows_stay_out_of_pretraining(dataset_of, survey):
+    frame = survey.sort_values("cover", ignore_index=True).assign(field=np.arange(240) // 8)
+    frame.loc[::8, "cover"] = None
+    split = partition(dataset_of(frame))
+    train, test, unlabelled = (
+        set(frame["field"][rows.positions]) for rows in (split.train, split.test, split.unlabelled)
+    )
+    assert (len(train), len(test)) == (24, 6)
+    assert not train & test
+    assert unlabelled == train
+
+
+def test_every_version_of_a_dataset_has_the_same_test_rows(dataset_of, survey):
+    first = dataset_of(survey)
+    frozen = partition(first).test.positions.tolist()
+    for version in (first.with_role("red", Role.ignored), first.with_class("crop", "water")):
+        assert partition(version).test.positions.tolist() == frozen
+    fewer = partition(replace(first, left_out=("crop",)))
+    assert fewer.test.positions.tolist() == [row for row in frozen if survey["cover"][row] != "crop"]
+    assert fewer.classes == ["forêt", "water"]
+
+
+def test_test_rows_that_training_saw_are_not_scored(dataset_of, survey):
+    split = partition(dataset_of(survey[:200], survey[195:]))
+    assert split.test.positions.tolist() == list(range(5, 45))
+    assert split.warnings == ["The score leaves out 5 test rows with a training row's features."]
+    with pytest.raises(ZayanError, match="Every test row has a training row's features"):
+        partition(dataset_of(survey, survey[::-1]))
+
+
+def test_a_test_file_may_spell_classes_and_order_columns_its_own_way(dataset_of, survey):
+    test = (
+        survey[200:].iloc[:, ::-1].assign(cover=lambda rows: rows["cover"].str.upper().replace("CROP", "bog"))
+    )
+    split = partition(dataset_of(survey[:200], test))
+    assert split.classes == ["crop", "forêt", "water", "bog"]
+    assert [warning.split(": ")[1] for warning in split.warnings] == ["'crop'.", "'bog'."]
+
+
+def test_rare_classes_train_and_are_named(dataset_of, train_run):
+    run = train_run(dataset_of(pd.DataFrame({"b1": [0.1, 0.2, 0.6, 0.5, 0.9], "cover": list("aabbc")})))
+    assert run.scored
+    assert partition(run.dataset).warnings == [
+        "These classes have no test rows, so they cannot be evaluated: 'c'."
+    ]
+
+
+def test_the_landsat_sample_has_its_publishers_split():
+    from zayan_core.workspace.samples import landsat
+
+    split = partition(landsat())
+    assert (len(split.train), len(split.test), len(split.classes)) == (4435, 2000, 6)
+    assert "flatters" in split.warnings[0]
