@@ -65,7 +65,8 @@ def paper(device: str = "cpu") -> None:
         for variant in variants:
             ours = fit_seconds(f"zayan:preset=paper:epochs={epochs}{variant}", shape, device)
             print(
-                f"paper{variant} {shape}, {epochs} epochs: {ours:.2f} s, authors {theirs:.2f} s, {theirs / ours:.2f} times faster"
+                f"paper{variant} {shape}, {epochs} epochs: {ours:.2f} s, authors {theirs:.2f} s, "
+                f"{theirs / ours:.2f} times faster"
             )
 
 
@@ -117,7 +118,8 @@ def shapes() -> None:
                 "predict", model, data, "--out", Path(home, "out.csv"), home=home
             )
         print(
-            f"{shape}: train {seconds:.1f} s (fit {run['fit_seconds']:.1f} s), {peak:.2f} GB, accuracy {run['accuracy']:.1%} "
+            f"{shape}: train {seconds:.1f} s (fit {run['fit_seconds']:.1f} s), {peak:.2f} GB, accuracy "
+            f"{run['accuracy']:.1%} "
             f"(forest {run['forest_accuracy']:.1%}); predict {predicting:.1f} s, {its_peak:.2f} GB"
         )
 

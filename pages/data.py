@@ -10,7 +10,7 @@ from zayan_core.charts.style import colours
 from zayan_core.errors import ZayanError
 from zayan_core.tables import profile
 from zayan_core.tables.limits import MAX_CLASSES
-from zayan_core.tables.phrases import quoted
+from zayan_core.tables.phrases import count
 from zayan_core.ui import editors, inspection, pickers, shell, show, uploads
 from zayan_core.ui.inspection import summary
 from zayan_core.workspace.datasets import Source, delete_dataset, list_datasets, update_dataset
@@ -19,7 +19,8 @@ from zayan_core.workspace.partition import partition
 if not (datasets := list_datasets()):
     st.title("ZAYAN Lab")
     st.markdown(
-        "Train a classifier on your samples, see how far to trust it, and take its predictions back to your GIS."
+        "Train a classifier on your samples, see how far to trust it, and take its predictions back to "
+        "your GIS."
     )
     own, sample = st.columns(2, border=True)
     with own:
@@ -68,7 +69,10 @@ if target and target != schema.target:
 
 split = None
 try:
-    split = partition(dataset)
+    if schema.target:
+        split = partition(dataset)
+    else:
+        st.info("Choose the target: the column that holds each sample's class.")
 except ZayanError as problem:
     show.error(problem)
 
@@ -82,7 +86,7 @@ if split and counts is not None:
             st.metric("Training rows", f"{len(split.train):,}")
             st.metric("Features", f"{len(schema.feature_names):,}")
             st.metric("Classes", len(palette))
-        blank = f" Rows without a label, {len(split.unlabelled):,} here, help pretraining." * bool(
+        blank = f" Training also draws on {count(len(split.unlabelled), 'unlabelled row')}." * bool(
             len(split.unlabelled)
         )
         st.markdown(show.safe(split.method + blank))
@@ -91,12 +95,7 @@ if split and counts is not None:
     with right.container(height=380 if len(counts) > 10 else "content", border=False):
         show.chart(class_bars(counts.set_index("class")["rows"], palette), "Rows in each class")
     show.warnings([*summary(profile.giveaways, dataset)["sentence"].head(3), *split.warnings, *table.doubts])
-    if unused := [name for name in names if name not in {*schema.feature_names, schema.target}]:
-        st.caption(
-            show.safe(
-                f"Not used as features: {quoted(unused)}. Columns, below, says why and lets you change that."
-            )
-        )
+    st.caption(show.safe(inspection.unasked_changes(dataset)))
 
 titles = [
     "Preview",
@@ -116,14 +115,16 @@ with tabs[title]:
             inspection.preview(dataset)
         case "Columns":
             st.caption(
-                "Double-click a role to change it. Only features are learned from. A group, such as a field, is never split between training and testing."
+                "Double-click a role to change it. Only features are learned from. A group, such as a "
+                "field, is never split between training and testing."
             )
             editors.edit_roles(dataset, summary(profile.columns_summary, dataset), save)
         case "Classes" if counts is None:
             st.info(f"Choose a target with up to {MAX_CLASSES} classes first.")
         case "Classes":
             st.caption(
-                "Give two labels the same class to merge them. Clear a class to treat its rows as unlabelled, or untick it to leave them out."
+                "Give two labels the same class to merge them. Clear a class to treat its rows as "
+                "unlabelled, or untick it to leave them out."
             )
             editors.edit_classes(dataset, summary(profile.label_spellings, dataset), save)
         case "Gaps and duplicates":

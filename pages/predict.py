@@ -19,6 +19,7 @@ from zayan_core.ui import pickers, shell, show, uploads
 from zayan_core.ui.models import model_of, predictions_of
 from zayan_core.workspace.datasets import Source
 from zayan_core.workspace.results import load_results
+from zayan_core.workspace.run_rows import load_rows
 from zayan_core.workspace.runs import list_runs, set_new_rows
 
 st.title("Predict")
@@ -51,7 +52,8 @@ save, model = partial(set_new_rows, run), partial(model_of, run)
 rows: np.ndarray | None
 blank = np.array([], dtype=int)
 if run.dataset:
-    blank = np.flatnonzero(run.dataset.schema().labels(run.dataset.source.load()).isna())
+    trained = load_rows(run).train
+    blank = np.flatnonzero(trained.schema.labels(trained.source.load()).isna())
 choices = ["New rows", f"The {len(blank):,} rows without a label"]
 if (
     run.dataset
@@ -85,7 +87,8 @@ with answer:
         st.metric("Rows classified", f"{added['prediction'].count():,}")
         st.caption(
             show.safe(
-                f"You get the rows of {table.name} back as they came, followed by the prediction, its confidence and each class's probability."
+                f"You get the rows of {table.name} back as they came, followed by the prediction, its "
+                "confidence and each class's probability."
             )
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):

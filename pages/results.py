@@ -90,7 +90,8 @@ if scores.open:
 if settings.open:
     with settings:
         st.markdown(
-            f"Preset {run.plan.preset}, seed {run.plan.seed}. Fitting {results.train_rows:,} rows took {duration(results.fit_seconds)}."
+            f"Preset {run.plan.preset}, seed {run.plan.seed}. Fitting {results.train_rows:,} rows took "
+            f"{duration(results.fit_seconds)}."
         )
         lines = [
             (about.section, about.label, str(results.settings[name]), name in run.plan.settings)

@@ -38,7 +38,8 @@ lines = [
 ]
 show.table(pd.DataFrame(lines), "Runs")
 st.caption(
-    "Accuracies compare only on the same test set. The best of many runs is partly lucky, so expect a little less of it."
+    "Accuracies compare only on the same test set. The best of many runs is partly lucky, so expect a "
+    "little less of it."
 )
 
 with st.container(horizontal=True, vertical_alignment="bottom"):

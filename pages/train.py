@@ -5,7 +5,9 @@ import streamlit as st
 from zayan_core.errors import ZayanError
 from zayan_core.jobs.runner import launch
 from zayan_core.jobs.start import add_training
+from zayan_core.tables.giveaways import giveaways
 from zayan_core.ui import pickers, progress, shell, show
+from zayan_core.ui.inspection import summary
 from zayan_core.ui.settings import plan_form
 from zayan_core.workspace.datasets import list_datasets
 from zayan_core.workspace.partition import partition
@@ -29,6 +31,7 @@ if datasets:
         shell.link("data", "Put it right on the Data page", dataset=dataset_id)
     else:
         plan = plan_form(rows, bar)
+        show.warnings(summary(giveaways, datasets[dataset_id])["sentence"].head(3))
         if bar.button("Start training", type="primary", icon=":material/play_arrow:"):
             run, job_id = add_training(datasets[dataset_id], plan)
             launch(job_id)

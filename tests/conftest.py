@@ -24,7 +24,8 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def survey():
-    """240 samples in three classes, with a category, missing cells and an id. `nir` and `soil` tell the class."""
+    """240 samples in three classes, with a category, missing cells and an id. `nir` and `soil` tell
+    the class."""
     rng = np.random.default_rng(0)
     code = np.arange(240) % 3
     frame = pd.DataFrame(

@@ -85,11 +85,13 @@ class Settings:
     cl_lr: float = _pretraining(1e-3, "Learning rate", "The step size of pretraining.", 1e-7, 1)
     cl_weight_decay: float = _pretraining(1e-4, "Weight decay", "Keeps the encoder's weights small.", 0, 1)
     hidden_dim: int = _pretraining(256, "Encoder width", "Hidden units in the feature encoder.", 1, 8192)
-    cl_dropout: float = _pretraining(0.1, "Dropout", "Share of the encoder's units left out of a step.", 0, 0.95)
+    cl_dropout: float = _pretraining(0.1, "Dropout",
+        "Share of the encoder's units left out of a step.", 0, 0.95)
     contrast: str = _pretraining("standard", "Contrastive loss",
         "Standard InfoNCE, or the paper's Eq. 2 as printed, without the matching pair in its denominator.",
         "standard", "printed")
-    tau: float = _pretraining(0.1, "Temperature τ", "Lower values push similar features apart harder.", 0.001, 10)
+    tau: float = _pretraining(0.1, "Temperature τ",
+        "Lower values push similar features apart harder.", 0.001, 10)
     lambd: float = _pretraining(1.0, "Redundancy weight λ",
         "How much embeddings are penalised for resembling each other.", 0, 1000)
     sigma: float = _pretraining(0.1, "Noise σ", "Gaussian noise added to each view, in scaled units.", 0, 10)
@@ -115,29 +117,36 @@ class Settings:
     positional: bool = _network(True, "Positional encoding", "Adds a learned vector to each token.")
     num_layers: int = _network(2, "Layers", "Transformer blocks.", 0, 24)
     nhead: int = _network(4, "Attention heads", "Heads in each block; they must divide its width.", 1, 64)
-    attention_dim: int = _network(0, "Attention width", "All heads together; 0 for the embedding size.", 0, 2048)
+    attention_dim: int = _network(0, "Attention width",
+        "All heads together; 0 for the embedding size.", 0, 2048)
     ff_dim: int = _network(2048, "Feed-forward width", "Hidden units in each block.", 1, 16_384)
-    head_dim: int = _network(0, "Classifier width", "Hidden units after pooling; 0 for the embedding size.", 0, 8192)
+    head_dim: int = _network(0, "Classifier width",
+        "Hidden units after pooling; 0 for the embedding size.", 0, 8192)
     pre_norm: bool = _network(False, "Normalise first",
         "Normalises before each layer instead of after it, which allows a higher learning rate.")
     members: int = _network(1, "Members", "Networks trained side by side, whose answers are averaged.", 1, 64)
 
-    epochs: int = _training(30, "Epochs", "Passes over the training rows; 0 to count steps instead.", 0, 10_000)
+    epochs: int = _training(30, "Epochs",
+        "Passes over the training rows; 0 to count steps instead.", 0, 10_000)
     steps: int = _training(0, "Steps", "Batches to train on; used when epochs is 0.", 0, 10_000_000)
     batch_size: int = _training(32, "Batch size", "Rows in each step.", 1, 65_536)
     optimiser: str = _training("adam", "Optimiser",
-        "Adam halves its rate on a plateau. AdamW warms up, then slows steadily. Muon does too, and learns more "
+        "Adam halves its rate on a plateau. AdamW warms up, then slows steadily. Muon does too, and "
+        "learns more "
         "from each step at a higher cost.", "adam", "adamw", "muon")
     t_lr: float = _training(1e-4, "Learning rate", "The step size of training.", 1e-7, 1e6)
     t_weight_decay: float = _training(1e-4, "Weight decay", "Keeps the classifier's weights small.", 0, 10)
     gamma: float = _training(1.0, "Preservation weight γ",
         "How closely the Transformer's output must stay to the pretrained embeddings.", 0, 1000)
 
-    t_dropout: float = _regularisation(0.1, "Dropout", "Share of the Transformer's units left out of a step.", 0, 0.95)
+    t_dropout: float = _regularisation(0.1, "Dropout",
+        "Share of the Transformer's units left out of a step.", 0, 0.95)
     label_smoothing: float = _regularisation(0.0, "Label smoothing",
         "Share of each label that is spread over all classes.", 0, 0.5)
-    bin_dropout: float = _regularisation(0.0, "Bin dropout", "Share of a row's features whose bins are left out of a step.", 0, 0.95)
-    feature_dropout: float = _regularisation(0.0, "Feature dropout", "Share of a row's features left out of a step.", 0, 0.95)
+    bin_dropout: float = _regularisation(0.0, "Bin dropout",
+        "Share of a row's features whose bins are left out of a step.", 0, 0.95)
+    feature_dropout: float = _regularisation(0.0, "Feature dropout",
+        "Share of a row's features left out of a step.", 0, 0.95)
     mixup: float = _regularisation(0.0, "Mixup", "The most that a row is blended with another.", 0, 1)
     varied_members: bool = _regularisation(False, "Vary the members",
         "Gives each member its own mix of bins and regularisation.")

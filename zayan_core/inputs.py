@@ -22,7 +22,8 @@ def as_frame(X: Any, names: list[str] | None = None, *, by_name: bool = True) ->
         return frame
     if frame.shape[1] != len(names):
         raise ZayanError(
-            f"X has {frame.shape[1]} features, but ZayanClassifier is expecting {len(names)} features as input."
+            f"X has {frame.shape[1]} features, but ZayanClassifier is expecting {len(names)} features as "
+            "input."
         )
     return frame.set_axis(names, axis="columns")
 

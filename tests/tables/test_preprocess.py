@@ -12,7 +12,7 @@ def fit(frame, robust=False):
 
 
 def test_scaling_matches_scikit_learn():
-    frame = pd.DataFrame(np.random.default_rng(0).gamma(2, size=(101, 3)) + [0, 1e3, 6e6])
+    frame = pd.DataFrame(np.random.default_rng(0).gamma(2, size=(101, 3)) + np.array([0, 1e3, 6e6]))
     np.testing.assert_allclose(fit(frame).transform(frame), StandardScaler().fit_transform(frame), atol=1e-5)
     z = RobustScaler().fit_transform(frame)
     np.testing.assert_allclose(

@@ -8,7 +8,7 @@ import pytest
 from zayan_core.errors import ZayanError
 from zayan_core.tables.read import load_table
 from zayan_core.tables.roles import guess_schema
-from zayan_core.tables.schema import Schema
+from zayan_core.tables.schema import Role, Schema
 
 HEADER = "B8A,B11,soil,cover,class"
 ROWS = [
@@ -72,7 +72,7 @@ def test_columns_that_do_not_match(schema, lines, message):
 
 def test_a_column_cannot_stand_in_for_its_namesake():
     with pytest.raises(ZayanError, match="lacks the column 'B1'"):
-        Schema.for_features(["b1", "B1"], []).features(load("b1,z", "1,2"))
+        Schema("", {"b1": Role.numeric, "B1": Role.numeric}).features(load("b1,z", "1,2"))
 
 
 def test_a_name_repeated_at_training_may_repeat_again():
@@ -99,7 +99,7 @@ def test_choices_of_classes_carry_over_to_a_test_file():
     choices = {"oak": "Tree", "pine": "Tree", "NA": "NA", "unsure": None}
     schema = guess_schema(table, "class", classes=choices, left_out=["WATER"])
     assert plain(schema.labels(table)) == ["Tree", "Tree", "Tree", "Tree", "NA", None, "water"]
-    assert list(schema.taking_part(table)) == [True] * 6 + [False]
+    assert schema.left_out == ("water",)
     test = labelled("PINE", "tree", "Unsure", "NA", "", "Rock", "rock", "rock")
     assert plain(schema.labels(test)) == ["Tree", "Tree", None, "NA", None, "rock", "rock", "rock"]
 

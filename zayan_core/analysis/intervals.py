@@ -1,4 +1,5 @@
-"""95% intervals for scores on held-out rows. Rows of one group rise and fall together, so groups are resampled."""
+"""95% intervals for scores on held-out rows. Rows of one group rise and fall together, so groups
+are resampled."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

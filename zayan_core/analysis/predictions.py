@@ -88,7 +88,8 @@ def _gaps(model: "ZayanClassifier", missing: pd.DataFrame) -> list[str]:
     complete = missing[~empty].drop(columns=missing.columns[model.preprocessor_.gaps])
     if rows := complete.any(axis=1).sum():
         sentences.append(
-            f"Cells are missing in {count(rows, 'row')} of {quoted(complete.columns[complete.any()])}, where the "
+            f"Cells are missing in {count(rows, 'row')} of {quoted(complete.columns[complete.any()])}, "
+            "where the "
             "training rows had none. Typical values stood in for them, so trust those predictions less."
         )
     return sentences

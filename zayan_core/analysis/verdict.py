@@ -20,7 +20,10 @@ def verdict(results: Results) -> str:
         f"The model is right on {accuracy['value']:.1%} of {results.test_rows:,} test rows "
         f"(95% interval {accuracy['low']:.1%} to {accuracy['high']:.1%})."
     )
-    return f"{score} {_against_forest(results.rivals.loc[FOREST]) if beats_guessing(results) else _no_better(results)}"
+    return (
+        f"{score} "
+        f"{_against_forest(results.rivals.loc[FOREST]) if beats_guessing(results) else _no_better(results)}"
+    )
 
 
 def _against_forest(forest: pd.Series) -> str:
@@ -41,4 +44,7 @@ def _no_better(results: Results) -> str:
             f"On accuracy it is no better than guessing, as far as these rows can show: {guessing}. "
             f"Its probabilities do carry some information (AUC {results.overall.at['auc', 'value']:.2f})."
         )
-    return f"It is no better than guessing, as far as these rows can show: {guessing}. Do not rely on its predictions."
+    return (
+        f"It is no better than guessing, as far as these rows can show: {guessing}. Do not rely on "
+        "its predictions."
+    )

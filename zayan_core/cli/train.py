@@ -91,11 +91,10 @@ def _stored(data: Path, test: Path | None, flags: options.Flags) -> Iterator["Da
 
 def _warn_of_reading(dataset: "Dataset") -> None:
     from zayan_core.tables.profile import giveaways
-    from zayan_core.tables.schema import Role
 
     for source in filter(None, (dataset.source, dataset.test)):
         terminal.warn(f"{source.name}: {doubt}" for doubt in source.load().doubts)
-    if unused := dataset.schema().named(Role.id, Role.group, Role.x, Role.y, Role.ignored):
+    if unused := dataset.schema().unused:
         click.echo(f"Not used as features: {quoted(unused)}. `zayan inspect` says why.", err=True)
     terminal.warn(giveaways(dataset.source.load(), dataset.schema())["sentence"].head(3))
 

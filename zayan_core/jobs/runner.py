@@ -23,7 +23,8 @@ _WINDOWS_DETACHED = 0x08000200  # CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP
 
 
 class Reporter:
-    """A running job's line to the workspace. Each report raises `TrainingStopped` if the user asked for that."""
+    """A running job's line to the workspace. Each report raises `TrainingStopped` if the user asked
+    for that."""
 
     def __init__(self, job_id: int, watcher: Watcher | None) -> None:
         self.job_id, self.watcher = job_id, watcher

@@ -1,7 +1,6 @@
 """The training job: fit ZAYAN and a random forest on the same rows, score both, and store it all."""
 
 import hashlib
-import io
 import time
 from dataclasses import asdict
 from typing import Any
@@ -14,13 +13,13 @@ from zayan_core.analysis.predictions import remember_reading
 from zayan_core.baselines.forest import Forest, rows_a_tree
 from zayan_core.classifier import ZayanClassifier
 from zayan_core.experiments.folds import Fit, Fold, fit_fold
-from zayan_core.files import write_whole
 from zayan_core.jobs.runner import Reporter
 from zayan_core.model.devices import choose_device
 from zayan_core.progress import STAGES, Progress
 from zayan_core.tables.giveaways import giveaways
 from zayan_core.workspace.partition import Partition, partition
 from zayan_core.workspace.results import FOREST, GUESSING, Results, save_results
+from zayan_core.workspace.run_rows import save_rows
 from zayan_core.workspace.runs import Run, add_points
 
 _BAR = {"pretraining": (0.02, 0.1), "training": (0.1, 0.92)}  # each stage's stretch of the progress bar
@@ -49,7 +48,7 @@ def work(run: Run, report: Reporter) -> None:
     report("Scoring the test rows", 0.98)
     remember_reading(fit.model, run.dataset.schema(), run.dataset.source.options)
     fit.model.save(run.model_path)
-    _save_rows(run, split, fit.proba, forest)
+    save_rows(run, split, fit.proba, forest)
     save_results(run, _score(split, fit, forest))
 
 
@@ -76,13 +75,6 @@ class _Curves:
         )
         start, end = _BAR[progress.stage]
         self.report(STAGES[progress.stage], start + (end - start) * step / total, left)
-
-
-def _save_rows(run: Run, split: Partition, proba: np.ndarray, forest: np.ndarray) -> None:
-    """Which rows the run used, and both models' answers, so that nothing need be fitted twice."""
-    buffer = io.BytesIO()
-    np.savez(buffer, train=split.train.positions, test=split.test.positions, proba=proba, forest=forest)
-    write_whole(run.folder / "rows.npz", buffer.getvalue())
 
 
 def _score(split: Partition, fit: Fit, forest: np.ndarray) -> Results:
@@ -113,5 +105,4 @@ def _forest_note(rows: int, classes: int) -> str:
 
 
 def _giveaways(split: Partition) -> list[str]:
-    dataset = split.train.dataset
-    return giveaways(dataset.source.load(), dataset.schema())["sentence"].head(3).tolist()
+    return giveaways(split.train.source.load(), split.train.schema)["sentence"].head(3).tolist()

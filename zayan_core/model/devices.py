@@ -55,5 +55,6 @@ def explain_memory_errors() -> Iterator[None]:
         if not isinstance(error, torch.OutOfMemoryError) and "DefaultCPUAllocator" not in str(error):
             raise
         raise ZayanError(
-            "There is not enough memory for this model; use the fast preset, a smaller batch or fewer features."
+            "There is not enough memory for this model; use the fast preset, a smaller batch or fewer "
+            "features."
         ) from error

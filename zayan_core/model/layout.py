@@ -45,7 +45,8 @@ def plan_layout(
     settings: Settings,
     noise: Noise,
 ) -> Layout:
-    """From the `chosen` rows. `owners` (c,) is each column's feature, and `binned` lists the features that are quantities."""
+    """From the `chosen` rows. `owners` (c,) is each column's feature, and `binned` lists the
+    features that are quantities."""
     sample = noise.shuffled(chosen)[:_SAMPLE]
     rows, labels = rows[sample], labels[sample]
     columns = rows.T.contiguous()

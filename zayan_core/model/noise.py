@@ -1,4 +1,5 @@
-"""Random numbers for one fit. They come from its own generator, so fits in other threads cannot disturb it."""
+"""Random numbers for one fit. They come from its own generator, so fits in other threads cannot
+disturb it."""
 
 import math
 

@@ -103,7 +103,8 @@ class Preprocessor:
             known = set(levels)
             if new := [code for code, key in enumerate(keys) if key not in known]:
                 sentences.append(
-                    f"{quote(name)} has categories that training never saw ({quoted(keys[code] for code in new)}) "
+                    f"{quote(name)} has categories that training never saw "
+                    f"({quoted(keys[code] for code in new)}) "
                     f"in {count(np.isin(codes, new).sum(), 'row')}, classified by the other features."
                 )
         return sentences

@@ -36,7 +36,7 @@ class Schema:
         roles: Every column's role, in the file's order.
         reasons: Why each column has that role.
         classes: The class of each label as typed; None for unlabelled.
-        left_out: Classes whose rows take no part. `labels` still names them; see `taking_part`.
+        left_out: Classes whose rows take no part. `labels` still names them.
     """
 
     target: str
@@ -45,18 +45,17 @@ class Schema:
     classes: dict[str, str | None] = field(default_factory=dict)
     left_out: tuple[str, ...] = ()
 
-    @classmethod
-    def for_features(cls, numeric: list[str], categories: list[str]) -> "Schema":
-        """For a model that was fitted from Python: features only, the numeric ones first."""
-        roles = dict.fromkeys(numeric, Role.numeric) | dict.fromkeys(categories, Role.category)
-        return cls("", roles, dict.fromkeys(roles, "The model was fitted on it"))
-
     def named(self, *roles: Role) -> list[str]:
         return [name for name, role in self.roles.items() if role in roles]
 
     @property
     def feature_names(self) -> list[str]:
         return self.named(*FEATURE_ROLES)
+
+    @property
+    def unused(self) -> list[str]:
+        """The columns that are neither features nor the target."""
+        return self.named(*(set(Role) - {Role.target, *FEATURE_ROLES}))
 
     @property
     def group(self) -> str | None:
@@ -83,10 +82,6 @@ class Schema:
         texts, rows = table.spellings(self._match(table, [self.target])[self.target])
         classes = name_classes(texts, np.bincount(rows), table.decimal, self.classes)
         return _as_series(categorical([classes[text] for text in texts], rows), self.target)
-
-    def taking_part(self, table: Table) -> pd.Series:
-        """False for the rows of classes that are left out."""
-        return ~self.labels(table).isin(self.left_out)
 
     def groups(self, table: Table) -> pd.Series | None:
         """Each row's group, or None if there is no such column. A row without one is its own group."""

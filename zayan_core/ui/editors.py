@@ -67,7 +67,9 @@ def edit_classes(dataset: Dataset, spellings: pd.DataFrame, save: Save) -> None:
 
     frame = pd.DataFrame(
         {
-            "As typed": "“" + spellings["as_typed"] + "”",  # the marks show stray spaces
+            "As typed": ("“" + spellings["as_typed"] + "”").replace(
+                "“”", "(blank)"
+            ),  # the marks show stray spaces
             "Rows": spellings["rows"],
             "Class": spellings["class"],
             "Use": ~spellings["class"].isin(dataset.schema().left_out),

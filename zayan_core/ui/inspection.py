@@ -8,7 +8,7 @@ import streamlit as st
 
 from zayan_core.charts import data as charts
 from zayan_core.tables import profile
-from zayan_core.tables.phrases import count
+from zayan_core.tables.phrases import count, quoted
 from zayan_core.tables.schema import Role
 from zayan_core.ui import show
 from zayan_core.workspace.datasets import Dataset
@@ -27,10 +27,25 @@ def _summary(name: str, key: str, arguments: tuple, _function: Callable, _datase
     return _function(_dataset.source.load(), _dataset.schema(), *arguments)
 
 
+def unasked_changes(dataset: Dataset) -> str:
+    """What was set aside or merged, and where to change that."""
+    schema, sentences = dataset.schema(), []
+    if unused := schema.unused:
+        sentences.append(f"Not used as features: {quoted(unused)} (see Columns).")
+    spellings = summary(profile.label_spellings, dataset)
+    if merged := list(spellings.loc[spellings["class"].duplicated(), "class"].dropna().unique()):
+        sentences.append(f"Several labels were merged into {quoted(merged)} (see Classes).")
+    if unlabelled := [text for text in spellings.loc[spellings["class"].isna(), "as_typed"] if text.strip()]:
+        sentences.append(f"Taken to mean no label: {quoted(unlabelled)} (see Classes).")
+    return " ".join(sentences)
+
+
 def preview(dataset: Dataset) -> None:
     frame, target = dataset.source.load().frame, dataset.schema().target
     head = frame.head(min(200, max(10, _PREVIEW_CELLS // frame.shape[1])))
-    st.caption(f"The first {count(len(head), 'row')}, as they were understood. Missing cells are blank.")
+    st.caption(
+        f"The first {len(head):,} of {count(len(frame), 'row')}, as understood. Missing cells are blank."
+    )
     order = sorted(head.columns, key=lambda name: name != target)
     show.table(head[order], "Table as read", full=frame)
 
@@ -51,8 +66,10 @@ def quality(dataset: Dataset) -> None:
     copies = summary(profile.duplicate_summary, dataset)
     if len(copies):
         st.markdown(
-            f"**{count(copies['repeat'].sum(), 'duplicate row')}**, with the same features as an earlier one. "
-            f"Sets of duplicates with conflicting labels: {copies.loc[copies['conflict'], 'set'].nunique():,}."
+            f"**{count(copies['repeat'].sum(), 'duplicate row')}**, with the same features as an earlier "
+            "one. "
+            "Sets of duplicates with conflicting labels: "
+            f"{copies.loc[copies['conflict'], 'set'].nunique():,}."
         )
         listed = copies.sort_values("conflict", ascending=False, kind="stable")[
             ["set", "line", "class", "conflict"]
@@ -76,7 +93,8 @@ def profiles(dataset: Dataset, palette: dict[str, str]) -> None:
         ranges = summary(profile.class_profiles, dataset, tuple(chosen))
         show.chart(charts.profile_boxes(ranges, palette), "Class profiles")
         st.caption(
-            "Each box spans the middle half of a class, and its whiskers the middle 90%, in the feature's own units. "
+            "Each box spans the middle half of a class, and its whiskers the middle 90%, in the "
+            "feature's own units. "
             "Boxes that do not overlap mark a feature that tells those classes apart."
         )
         show.download(ranges, "Class profiles")
@@ -86,7 +104,8 @@ def locations(dataset: Dataset, palette: dict[str, str]) -> None:
     table, schema = dataset.source.load(), dataset.schema()
     if not (schema.x and schema.y):
         st.info(
-            "Give two columns the roles X coordinate and Y coordinate, under Columns, to see where the samples lie."
+            "Give two columns the roles X coordinate and Y coordinate, under Columns, to see where the "
+            "samples lie."
         )
         return
     points = pd.DataFrame({name: table.numbers(name) for name in (schema.x, schema.y)})
@@ -95,6 +114,8 @@ def locations(dataset: Dataset, palette: dict[str, str]) -> None:
         st.caption(f"A random {_MAP_POINTS:,} of the {len(points):,} rows.")
         points = points.sample(_MAP_POINTS, random_state=0)
     show.chart(charts.sample_map(points, palette), "Sample locations")
-    st.caption(
-        "Neighbouring samples resemble each other. If yours come in fields or plots, give that column the role Group."
-    )
+    if not schema.group:
+        st.caption(
+            "Neighbouring samples resemble each other. If yours come in fields or plots, give that "
+            "column the role Group."
+        )

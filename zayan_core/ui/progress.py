@@ -11,7 +11,8 @@ from zayan_core.workspace.results import Results, load_results
 from zayan_core.workspace.runs import Run, curves, list_runs
 
 READING_CURVES = (
-    "Stage 1 learns an embedding for each feature; stage 2 learns the classes. Losses should fall. The validation "
+    "Stage 1 learns an embedding for each feature; stage 2 learns the classes. Losses should mostly "
+    "fall. The validation "
     "curves come from training rows that are set aside, and end where those rows rejoin training."
 )
 

@@ -11,14 +11,16 @@ from zayan_core.workspace.runs import Plan
 
 _MODELS = {"fast": "Fast", "paper": "As published"}
 _ABOUT_MODELS = (
-    "Fast takes seconds, and is usually the more accurate. As published is the paper's own model, which takes "
+    "Fast takes seconds, and is usually the more accurate. As published is the paper's own model, which "
+    "takes "
     "minutes to hours without a GPU."
 )
 _ACROSS = 4
 
 
 def plan_form(rows: int, bar: DeltaGenerator) -> Plan:
-    """`rows` is the number of training rows, which some of the defaults follow. The main choices go in `bar`."""
+    """`rows` is the number of training rows, which some of the defaults follow. The main choices go
+    in `bar`."""
     preset = bar.segmented_control(
         "Model",
         list(_MODELS),

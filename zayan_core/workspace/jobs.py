@@ -36,7 +36,10 @@ class Job:
 
 
 def add_job(run_id: int, kind: str) -> int:
-    sql = "INSERT INTO jobs (run, kind, created, state, message) VALUES (?, ?, ?, 'starting', 'Starting') RETURNING id"
+    sql = (
+        "INSERT INTO jobs (run, kind, created, state, message) VALUES (?, ?, ?, 'starting', "
+        "'Starting') RETURNING id"
+    )
     return query(sql, run_id, kind, time.time())[0]["id"]
 
 
@@ -68,7 +71,10 @@ def report_job(job_id: int, message: str, done: float, seconds_left: float | Non
 
 def end_job(job_id: int, state: State, message: str = "") -> bool:
     """False if the job had ended already."""
-    sql = "UPDATE jobs SET state = ?, message = ? WHERE id = ? AND state IN ('starting', 'running') RETURNING id"
+    sql = (
+        "UPDATE jobs SET state = ?, message = ? WHERE id = ? AND state IN ('starting', 'running') "
+        "RETURNING id"
+    )
     return bool(query(sql, state, message, job_id))
 
 

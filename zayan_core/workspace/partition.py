@@ -11,6 +11,7 @@ from zayan_core.errors import ZayanError
 from zayan_core.tables.labels import class_order
 from zayan_core.tables.phrases import count, quote, quoted
 from zayan_core.tables.roles import check_trainable
+from zayan_core.tables.schema import Schema
 from zayan_core.tables.splits import group_ids, hold_out, repeat_ids, row_hashes
 from zayan_core.workspace.datasets import Dataset, Source
 from zayan_core.workspace.store import query
@@ -22,7 +23,7 @@ TEST_SHARE = 0.2
 class Rows:
     """Some rows of a stored file, with their classes and the groups that they are resampled in."""
 
-    dataset: Dataset
+    schema: Schema
     source: Source
     positions: np.ndarray
     labels: np.ndarray
@@ -32,7 +33,7 @@ class Rows:
         return len(self.positions)
 
     def features(self) -> pd.DataFrame:
-        return self.dataset.schema().features(self.source.load()).iloc[self.positions]
+        return self.schema.features(self.source.load()).iloc[self.positions]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,9 @@ def partition(dataset: Dataset) -> Partition:
 
     def take(chosen: pd.Series, source: Source) -> Rows:
         return Rows(
-            dataset, source, *(rows.loc[chosen, name].to_numpy() for name in ("position", "label", "group"))
+            dataset.schema(),
+            source,
+            *(rows.loc[chosen, name].to_numpy() for name in ("position", "label", "group")),
         )
 
     trained, tested = set(rows.loc[train, "label"].unique()), set(rows.loc[test, "label"].unique())

@@ -30,7 +30,8 @@ class Plan:
 
 @dataclass(frozen=True)
 class Run:
-    """An uploaded model has neither a `dataset` nor a `job`. `new_rows` is the last table given to predict."""
+    """An uploaded model has neither a `dataset` nor a `job`. `new_rows` is the last table given to
+    predict."""
 
     id: int
     name: str

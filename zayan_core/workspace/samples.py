@@ -57,7 +57,10 @@ def landsat() -> Dataset:
         testing,
         target="classes",
         credit="Statlog (Landsat Satellite), by Ashwin Srinivasan, UCI Machine Learning Repository.",
-        caveat="This sample's test pixels overlap its training pixels, which flatters the score: expect less on another scene.",
+        caveat=(
+            "This sample's test pixels overlap its training pixels, which flatters the score: expect "
+            "less on another scene."
+        ),
     )
 
 
@@ -73,7 +76,8 @@ def download(sample: Download) -> Dataset:
         training, testing = _unpack(Path(path))
     except OSError as error:
         raise ZayanError(
-            f"Could not download {sample.name} from UCI; check your internet connection, or use the Landsat sample."
+            f"Could not download {sample.name} from UCI; check your internet connection, or use the "
+            "Landsat sample."
         ) from error
     except (ValueError, KeyError, zipfile.BadZipFile) as error:
         (folder("downloads") / name).unlink(missing_ok=True)

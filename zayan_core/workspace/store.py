@@ -96,7 +96,10 @@ def file_path(digest: str) -> Path:
 
 def release_files(*digests: str) -> None:
     """Delete those of these files that no dataset or run refers to any more."""
-    mentions = "SELECT 1 FROM datasets WHERE instr(content, ?1) UNION ALL SELECT 1 FROM runs WHERE instr(dataset, ?1) OR instr(new_rows, ?1)"
+    mentions = (
+        "SELECT 1 FROM datasets WHERE instr(content, ?1) UNION ALL SELECT 1 FROM runs WHERE "
+        "instr(dataset, ?1) OR instr(new_rows, ?1)"
+    )
     for digest in digests:
         if not query(mentions, digest):
             query("DELETE FROM test_sets WHERE file = ?", digest)

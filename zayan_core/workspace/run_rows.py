@@ -1,0 +1,57 @@
+"""The rows that a finished run used, and its answers for them. They do not depend on later guesses
+or splits."""
+
+import io
+import json
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from zayan_core.errors import ZayanError
+from zayan_core.files import write_whole
+from zayan_core.tables.schema import Schema
+from zayan_core.workspace.partition import Partition, Rows
+from zayan_core.workspace.runs import Run
+
+_PARTS = ("train", "test", "unlabelled")
+
+
+@dataclass(frozen=True, eq=False)
+class RunRows:
+    """`proba` and `forest` are the model's and the random forest's, (test rows, classes)."""
+
+    train: Rows
+    test: Rows
+    unlabelled: Rows
+    classes: list[str]
+    proba: np.ndarray
+    forest: np.ndarray
+
+
+def save_rows(run: Run, split: Partition, proba: np.ndarray, forest: np.ndarray) -> None:
+    about = json.dumps({"schema": split.train.schema.to_dict(), "classes": split.classes})
+    arrays = {"about": np.array(about), "proba": proba, "forest": forest}
+    for part in _PARTS:
+        rows = getattr(split, part)
+        arrays[part] = np.stack(
+            [rows.positions, pd.Index(split.classes).get_indexer(rows.labels), rows.groups]
+        )
+    np.savez(buffer := io.BytesIO(), allow_pickle=False, **arrays)
+    write_whole(run.folder / "rows.npz", buffer.getvalue())
+
+
+def load_rows(run: Run) -> RunRows:
+    if not run.dataset or not run.scored:
+        raise ZayanError(f"Run {run.id} has no test rows: it was uploaded, or has not finished training.")
+    with np.load(run.folder / "rows.npz") as arrays:
+        about = json.loads(arrays["about"].item())
+        schema, names = Schema.from_dict(about["schema"]), np.array([*about["classes"], None], dtype=object)
+        sources = run.dataset.source, run.dataset.test or run.dataset.source, run.dataset.source
+        train, test, unlabelled = (
+            Rows(schema, source, positions, names[codes], groups)
+            for source, (positions, codes, groups) in zip(
+                sources, (arrays[part] for part in _PARTS), strict=True
+            )
+        )
+        return RunRows(train, test, unlabelled, about["classes"], arrays["proba"], arrays["forest"])
