@@ -25,12 +25,12 @@ if datasets:
         dataset_id = pickers.pick_dataset(datasets)
     try:
         with st.spinner("Reading the table"):
-            rows = len(partition(datasets[dataset_id]).train)
+            shape = partition(datasets[dataset_id]).train.shape
     except ZayanError as problem:
         show.error(problem)
         shell.link("data", "Put it right on the Data page", dataset=dataset_id)
     else:
-        plan = plan_form(rows, bar)
+        plan = plan_form(shape, bar)
         show.warnings(summary(giveaways, datasets[dataset_id])["sentence"].head(3))
         if bar.button("Start training", type="primary", icon=":material/play_arrow:"):
             run, job_id = add_training(datasets[dataset_id], plan)

@@ -119,7 +119,9 @@ def test_labels_come_back_as_they_were_given(classes, tmp_path):
 
 
 def test_a_diverged_loss_leaves_no_model(X, y):
-    estimator = ZayanClassifier("paper", t_lr=1e6, epochs=3, cl_epochs=1, random_state=0)
+    estimator = ZayanClassifier(
+        t_lr=1, t_weight_decay=10, random_state=0
+    )  # each step multiplies weights by −9
     with pytest.raises(ZayanError, match="diverged"):
         estimator.fit(X, y)
     with pytest.raises(NotFittedError):
@@ -235,12 +237,12 @@ def test_presets_hold_table_a1(real_data):
     if not printed.exists():
         pytest.skip("the paper's table is not beside the test data")
     for name, row in pd.read_csv(printed, index_col="dataset").iterrows():
-        assert row.to_dict().items() <= vars(resolve_settings(f"paper-{name.lower()}", {}, 100)).items()
+        assert row.to_dict().items() <= vars(resolve_settings(f"paper-{name.lower()}", {}, 100, 10)).items()
     assert len(PRESETS) == 9
 
 
 @pytest.mark.parametrize("effort", SETTINGS["effort"].allowed)
 @pytest.mark.parametrize("batch_size", [None, 16])
 def test_a_large_table_gets_a_full_pass_before_validation_rows_rejoin(effort, batch_size):
-    settings = resolve_settings("fast", {"effort": effort, "batch_size": batch_size}, 2_000_000)
+    settings = resolve_settings("fast", {"effort": effort, "batch_size": batch_size}, 2_000_000, 10)
     assert settings.steps * (1 - settings.rejoin) * settings.batch_size >= 2_000_000

@@ -80,7 +80,7 @@ class ZayanClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Transfor
         frame = as_frame(X)
         classes, labels = encode_labels(y, frame)
         settings = resolve_settings(
-            self.preset, {name: getattr(self, name) for name in SETTINGS}, len(labels)
+            self.preset, {name: getattr(self, name) for name in SETTINGS}, *frame.shape
         )
         device, seed = (
             choose_device(self.device),

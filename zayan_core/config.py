@@ -132,9 +132,8 @@ class Settings:
     batch_size: int = _training(32, "Batch size", "Rows in each step.", 1, 65_536)
     optimiser: str = _training("adam", "Optimiser",
         "Adam halves its rate on a plateau. AdamW warms up, then slows steadily. Muon does too, and "
-        "learns more "
-        "from each step at a higher cost.", "adam", "adamw", "muon")
-    t_lr: float = _training(1e-4, "Learning rate", "The step size of training.", 1e-7, 1e6)
+        "learns more from each step at a higher cost.", "adam", "adamw", "muon")
+    t_lr: float = _training(1e-4, "Learning rate", "The step size of training.", 1e-7, 1)
     t_weight_decay: float = _training(1e-4, "Weight decay", "Keeps the classifier's weights small.", 0, 10)
     gamma: float = _training(1.0, "Preservation weight γ",
         "How closely the Transformer's output must stay to the pretrained embeddings.", 0, 1000)
@@ -157,7 +156,7 @@ class Settings:
             object.__setattr__(self, name, setting.check(name, getattr(self, name)))
         width = self.attention_dim or self.emb_dim
         if width % self.nhead:
-            raise ZayanError(f"{self.nhead} attention heads do not divide a width of {width}; change one of them.")
+            raise ZayanError(f"{self.nhead} attention heads do not divide a width of {width}; change either.")
         if not self.epochs and not self.steps:
             raise ZayanError("Either epochs or steps must be above 0.")
 

@@ -31,12 +31,48 @@ _TABLE_A1: dict[str, tuple[Any, ...]] = {
 # fmt: on
 PRESETS = ("fast", "paper", *_TABLE_A1)
 
-SMALL_TABLE = 1500
+_FAST = Settings(
+    class_weighted=False,
+    calibrate=True,
+    rejoin=0.2,
+    scaling="robust",
+    cl_epochs=30,
+    cl_rows=1024,
+    cl_lr=3e-3,
+    hidden_dim=64,
+    lambd=0.01,
+    consistency=1.0,
+    emb_dim=64,
+    tokens=2,
+    bins=8,
+    embedding_scale=0.3,
+    learned_offset=True,
+    num_layers=1,
+    nhead=1,
+    attention_dim=16,
+    ff_dim=64,
+    head_dim=128,
+    pre_norm=True,
+    members=4,
+    epochs=0,
+    steps=1000,
+    batch_size=256,
+    optimiser="muon",
+    t_lr=0.018,
+    t_weight_decay=0.3,
+    gamma=0.2,
+    t_dropout=0.0,
+    label_smoothing=0.02,
+    bin_dropout=0.3,
+    mixup=0.3,
+    varied_members=True,
+)
+_SMALL_TABLE, _WIDE_TABLE = 1500, 50  # rows, features
 _EFFORT = {"quick": (0.5, 0.5), "standard": (1, 1), "thorough": (2, 2)}  # times the length, the members
 
 
-def resolve_settings(preset: str, choices: Mapping[str, Any], rows: int) -> Settings:
-    """The preset's settings for this many labelled rows. A choice that is not None wins over them."""
+def resolve_settings(preset: str, choices: Mapping[str, Any], rows: int, features: int) -> Settings:
+    """The preset's settings for this many labelled rows and features. A choice wins, unless it is None."""
     if not isinstance(preset, str) or preset not in PRESETS:
         raise ZayanError(f"The preset must be one of {', '.join(PRESETS)}, not {preset!r}.")
     check_names(choices)
@@ -46,7 +82,7 @@ def resolve_settings(preset: str, choices: Mapping[str, Any], rows: int) -> Sett
     if chosen.get("steps"):
         chosen.setdefault("epochs", 0)
     base = (
-        _fast(rows)
+        _fast(rows, features)
         if preset == "fast"
         else Settings(**dict(zip(_TUNED, _TABLE_A1.get(preset, ()), strict=False)))
     )
@@ -62,44 +98,26 @@ def check_names(choices: Mapping[str, Any]) -> None:
         )
 
 
-def _fast(rows: int) -> Settings:
-    small = rows < SMALL_TABLE
-    return Settings(
-        class_weighted=False,
-        calibrate=True,
-        scaling="robust",
-        cl_epochs=30,
-        cl_rows=1024,
-        hidden_dim=64,
-        cl_lr=3e-3,
-        lambd=0.01,
-        consistency=1.0,
-        emb_dim=48,
-        tokens=3,
-        bins=8,
-        embedding_scale=0.3,
-        learned_offset=True,
-        num_layers=1,
-        nhead=1,
-        attention_dim=16,
-        ff_dim=96,
-        head_dim=128,
-        pre_norm=True,
-        members=4,
-        epochs=0,
-        steps=min(max(rows // 10, 200), 1500),
-        batch_size=64 if small else 128,
-        optimiser="adamw",
-        t_lr=8e-3,
-        t_weight_decay=0.3,
-        gamma=0.2,
-        t_dropout=0.0,
-        label_smoothing=0.02,
-        bin_dropout=0.6 if small else 0.2,
-        feature_dropout=0.4 if small else 0.1,
-        relevance=0.5,
-        mixup=0.5,
-        varied_members=True,
+def _fast(rows: int, features: int) -> Settings:
+    """A small table is limited by its rows, so it gets a narrow, heavily regularised network. A larger one
+    is limited by the time spent on it."""
+    # The more features there are to a row, the more of them are noise.
+    common = replace(_FAST, relevance=round(0.5 + 0.5 * min(1, 1.5 * features / rows), 2))
+    if rows >= _SMALL_TABLE:
+        return replace(common, steps=min(max(rows // 16, 150), 1000))
+    return replace(
+        common,
+        emb_dim=32,
+        tokens=4,
+        ff_dim=64,
+        members=6 if features >= _WIDE_TABLE else 4,
+        steps=min(110 + rows // 8, 240),
+        batch_size=64,
+        t_lr=0.012,
+        t_weight_decay=1.0,
+        bin_dropout=0.4,
+        feature_dropout=0.3,
+        mixup=0.8,
     )
 
 

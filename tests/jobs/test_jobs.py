@@ -68,6 +68,6 @@ def test_a_killed_worker_is_noticed(dataset_of, survey):
 
 def test_a_failure_is_recorded_with_its_reason(dataset_of, survey, train_run):
     with pytest.raises(ZayanError):
-        train_run(dataset_of(survey), t_lr=1e6)
+        train_run(dataset_of(survey), t_lr=1, t_weight_decay=10, steps=200)
     assert "diverged" in get_run(1).job.message
     assert not get_run(1).has_model

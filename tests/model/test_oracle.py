@@ -35,7 +35,7 @@ def copy_weights(ours, theirs, names):
 @pytest.mark.parametrize("preset", ["paper", "paper-urban"])
 def test_same_logits_and_preservation_loss(preset):
     torch.manual_seed(0)
-    settings, noise = resolve_settings(preset, {}, ROWS), Noise(0, torch.device("cpu"))
+    settings, noise = resolve_settings(preset, {}, ROWS, FEATURES), Noise(0, torch.device("cpu"))
     theirs = zayan.ZAYAN_T(
         settings.emb_dim, FEATURES, CLASSES, settings.nhead, settings.num_layers, device="cpu"
     ).eval()

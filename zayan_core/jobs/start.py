@@ -15,7 +15,7 @@ from zayan_core.workspace.runs import TRAIN, Plan, Run, add_run
 def add_training(dataset: Dataset, plan: Plan, name: str | None = None) -> tuple[Run, int]:
     """Record a run and its job, which is yet to be launched. What cannot train is refused first."""
     check_device(plan.device)
-    resolve_settings(plan.preset, plan.settings, len(partition(dataset).train))
+    resolve_settings(plan.preset, plan.settings, *partition(dataset).train.shape)
     effort = [plan.settings["effort"]] if plan.settings.get("effort", "standard") != "standard" else []
     run = add_run(name or ", ".join([dataset.name, plan.preset, *effort]), dataset, plan)
     return run, add_job(run.id, TRAIN)

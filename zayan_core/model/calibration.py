@@ -5,8 +5,8 @@ from torch import Tensor
 
 from zayan_core.model.network import blend
 
-_PRIOR_ROWS = 20  # equal weights count for this many rows, so that a few rows cannot silence a member
-_PRIOR_SPREAD = 0.3  # of the log temperature, likewise
+_PRIOR_ROWS = 80  # equal weights count for this many rows, so that a few rows cannot silence a member
+_PRIOR_SPREAD = 0.3  # of the log temperature; the prior is Student's t, so that clear evidence overrules it
 
 
 def calibrate(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
@@ -17,7 +17,7 @@ def calibrate(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
     fit = torch.stack(
         [(blended / t).log_softmax(dim=0).gather(0, labels[None]).sum() for t in candidates.exp()]
     )
-    return weights, candidates[(fit - (candidates / _PRIOR_SPREAD).square() / 2).argmax()].exp()
+    return weights, candidates[(fit - 2 * (candidates / _PRIOR_SPREAD).square().log1p()).argmax()].exp()
 
 
 def _weights(logits: Tensor, labels: Tensor) -> Tensor:

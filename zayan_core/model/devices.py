@@ -8,8 +8,8 @@ import torch
 from zayan_core.config import check_device
 from zayan_core.errors import ZayanError
 
-# Below these amounts of `Network.work`, bf16 and threads cost a CPU more than they save.
-_BF16_WORK = 5 * 10**6
+# Below these amounts of `Network.work`, a CPU gains little from bf16, and nothing from threads.
+_BF16_WORK = 4 * 10**7
 _THREADED_WORK = 10**8
 
 

@@ -9,8 +9,7 @@ from torch.optim.adam import adam
 
 from zayan_core.model.devices import has_bf16
 
-MUON_SIZE = 0.5  # a Muon update's root mean square, as a multiple of the learning rate
-NS = 4
+_MUON_SIZE = 0.25  # a Muon update's root mean square, as a multiple of the learning rate
 
 
 class Optimiser:
@@ -69,14 +68,14 @@ class Optimiser:
         for matrix, momentum, gradient in zip(self.matrices, self.momenta, gradients, strict=True):
             direction = gradient.lerp(momentum.lerp_(gradient, 0.1), 0.9).flatten(0, -3)
             update = orthogonalise(direction, self.muon_dtype).view_as(matrix).float()
-            matrix.mul_(decay).addcmul_(update, self.lr, value=-MUON_SIZE * max(matrix.shape[-2:]) ** 0.5)
+            matrix.mul_(decay).addcmul_(update, self.lr, value=-_MUON_SIZE * max(matrix.shape[-2:]) ** 0.5)
 
 
 def orthogonalise(matrices: Tensor, dtype: torch.dtype) -> Tensor:
-    """Bring the singular values of each matrix in (K, rows, columns) near 1, by Newton-Schulz steps."""
+    """Bring the singular values of each matrix in (K, rows, columns) near 1, by three Newton-Schulz steps."""
     tall = matrices.shape[1] > matrices.shape[2]
     x = (matrices / (torch.linalg.vector_norm(matrices, dim=(1, 2), keepdim=True) + 1e-12)).to(dtype)
-    for _ in range(NS):
+    for _ in range(3):
         gram = x.mT @ x if tall else x @ x.mT
         factor = torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
         x = torch.baddbmm(x, *((x, factor) if tall else (factor, x)), beta=3.4445)

@@ -21,10 +21,19 @@ class Recipe:
     mixup: float = 1
 
 
+# The four of a standard fit come first.
 RECIPES = (
-    Recipe(values=1, bins=1.5, relevance=1.5, bin_dropout=1, feature_dropout=0, mixup=0),
-    Recipe(values=6, bins=0.5, relevance=0.5, bin_dropout=0.3, feature_dropout=0, mixup=1),
+    # Like a tree: thresholds on the features that matter most.
+    Recipe(values=1, bins=1.5, relevance=1.5, bin_dropout=1, feature_dropout=0, mixup=0.3),
+    # Nearly linear, for classes that lie in small differences between correlated bands.
+    Recipe(values=5, bins=0.5, relevance=0.5, bin_dropout=0.3, feature_dropout=0, mixup=1),
+    # Heavily disturbed, for noisy labels.
     Recipe(values=3, bins=0.7, relevance=1.5, bin_dropout=1.5, feature_dropout=1, mixup=0.5),
+    # Smooth: no bins at all.
+    Recipe(values=1.5, bins=0, relevance=0.5, bin_dropout=0, feature_dropout=0, mixup=0.7),
+    # Nearly ranks alone, for heavy tails.
+    Recipe(values=0.5, bins=1.5, relevance=1, bin_dropout=1.5, feature_dropout=1, mixup=0.5),
+    # Every feature alike, for those that matter only together.
     Recipe(values=0.5, bins=0.7, relevance=0, bin_dropout=1, feature_dropout=0, mixup=1),
 )
 

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor
 
 from zayan_core.model import losses
-from zayan_core.model.layers import Linear
 from zayan_core.model.network import Network, blend
 from zayan_core.model.noise import Noise
 from zayan_core.model.optim import Optimiser
@@ -42,14 +41,17 @@ class Step:
     def _optimiser(self) -> Optimiser:
         settings, network = self.settings, self.network
         parameters = [*network.parameters(), *(self.encoder.parameters() if self.encoder else ())]
-        linear = [layer.weight for layer in network.modules() if isinstance(layer, Linear)]
-        hidden = [network.tokenizer.weight, *linear[:-1]] if settings.optimiser == "muon" else []
+        # Muon is costly, and gains nothing on the small attention matrices or on the last layer.
+        layers = [
+            layer for block in network.blocks for layer in (block.feed_forward.hidden, block.feed_forward.out)
+        ]
+        matrices = [layer.weight for layer in (network.tokenizer, *layers, network.head.hidden)]
         return Optimiser(
             parameters,
             settings.t_lr,
             settings.t_weight_decay,
             decoupled=settings.optimiser != "adam",
-            muon=hidden,
+            muon=matrices if settings.optimiser == "muon" else (),
         )
 
     def __call__(self, batch: Tensor) -> None:
@@ -57,10 +59,11 @@ class Step:
         embedded, z = tokenizer.anchor(self.encoder.embeddings()) if self.encoder else self.frozen
         targets = self.targets[self.labels[batch]].expand(self.settings.members, -1, -1)
         rows = self.rows[batch]
+        if self.consistency:
+            rows, targets = self._add_unlabelled(rows, targets, embedded)
+        # The tokens stay in float32: rounding the values themselves costs accuracy.
+        tokens, targets = self._mix(tokenizer(rows, embedded, self.noise), targets)
         with self.precision:
-            if self.consistency:
-                rows, targets = self._add_unlabelled(rows, targets, embedded)
-            tokens, targets = self._mix(tokenizer(rows, embedded, self.noise), targets)
             output = self.network(tokens, self.noise)
         cross_entropy = losses.cross_entropy(output.logits, targets, self.class_weights)
         preservation = losses.preservation(output.tokens.float(), z)
@@ -83,7 +86,7 @@ class Step:
         if not self.settings.mixup:
             return tokens, targets
         share = self.noise.uniform(len(tokens), tokens.shape[2], 1).square() * self.mixup
-        mixed = tokens + (tokens.roll(1, dims=2) - tokens) * share.unsqueeze(1).to(tokens.dtype)
+        mixed = tokens + (tokens.roll(1, dims=2) - tokens) * share.unsqueeze(1)
         return mixed, targets.lerp(targets.roll(1, dims=1), share)
 
 

@@ -18,8 +18,8 @@ _ABOUT_MODELS = (
 _ACROSS = 4
 
 
-def plan_form(rows: int, bar: DeltaGenerator) -> Plan:
-    """`rows` is the number of training rows, which some of the defaults follow. The main choices go
+def plan_form(shape: tuple[int, int], bar: DeltaGenerator) -> Plan:
+    """Some defaults follow `shape`, the training rows and features. The main choices go
     in `bar`."""
     preset = bar.segmented_control(
         "Model",
@@ -53,7 +53,7 @@ def plan_form(rows: int, bar: DeltaGenerator) -> Plan:
                 help="The authors' defaults, or those that they tuned for one of their tables.",
             )
         choices: dict[str, Value] = {} if effort == "standard" else {"effort": str(effort)}
-        choices |= _changes(vars(resolve_settings(preset, choices, rows)))
+        choices |= _changes(vars(resolve_settings(preset, choices, *shape)))
     return Plan(preset, seed, device, choices)
 
 

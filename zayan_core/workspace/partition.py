@@ -32,6 +32,10 @@ class Rows:
     def __len__(self) -> int:
         return len(self.positions)
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), len(self.schema.feature_names)
+
     def features(self) -> pd.DataFrame:
         return self.schema.features(self.source.load()).iloc[self.positions]
 
