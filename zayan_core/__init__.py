@@ -1,5 +1,6 @@
 """The ZAYAN Lab engine. Names load on first use, so that importing the package does not import torch."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +9,10 @@ from zayan_core.errors import ZayanError
 if TYPE_CHECKING:
     from zayan_core.classifier import ZayanClassifier, load_model
     from zayan_core.tables.read import read_table
+
+# Idle OpenMP threads spin for milliseconds by default, which slows two threaded fits on shared cores tenfold.
+# This is read when torch is first imported.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 __all__ = ["ZayanClassifier", "ZayanError", "load_model", "read_table"]
 

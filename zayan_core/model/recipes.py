@@ -21,7 +21,7 @@ class Recipe:
     mixup: float = 1
 
 
-# The four of a standard fit come first.
+# Members take these in turn, so the most useful come first.
 RECIPES = (
     # Like a tree: thresholds on the features that matter most.
     Recipe(values=1, bins=1.5, relevance=1.5, bin_dropout=1, feature_dropout=0, mixup=0.3),
