@@ -106,7 +106,7 @@ with answer:
         show.chart(class_bars(counts, colours(predictions.classes)), "Rows predicted in each class")
     head = added.head(100)
     own = table.frame.iloc[head.index, :50].drop(columns=head.columns, errors="ignore")
-    confidence = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
+    confidence = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, step=0.001)
     st.caption(f"The first {len(head):,} rows:")
     st.dataframe(
         pd.concat([head.iloc[:, :2], own], axis="columns"),

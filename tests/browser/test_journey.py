@@ -36,7 +36,7 @@ def test_upload_train_refresh_restart_and_download(serve, tab, survey, tmp_path)
     points = wait_for_more_points(tab, wait_for_more_points(tab, 0))
     expect(tab.get_by_text("Learning the classes: about")).to_be_visible()
     tab.reload()
-    expect(tab.get_by_role("button", name="Stop", exact=True)).to_be_visible()
+    expect(tab.get_by_role("button", name="Stop training")).to_be_visible()
     assert wait_for_more_points(tab, points) > points
     app.kill()
     assert get_run(1).active

@@ -41,7 +41,7 @@ def _live(run_id: int) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(run.job.done, _status(run.job))
         st.button(
-            "Stop",
+            "Stop training",
             icon=":material/stop:",
             on_click=ask_to_stop,
             args=[run.job.id],
