@@ -67,8 +67,7 @@ _FAST = Settings(
     mixup=0.3,
     varied_members=True,
 )
-_SMALL_TABLE, _LARGE_TABLE = 1500, 5000  # rows
-_WIDE_TABLE = 50  # features
+_SMALL_TABLE, _WIDE_TABLE = 1500, 50  # rows, features
 _EFFORT = {"quick": (0.5, 0.5), "standard": (1, 1), "thorough": (2, 2)}  # times the length, the members
 
 
@@ -100,22 +99,23 @@ def check_names(choices: Mapping[str, Any]) -> None:
 
 
 def _fast(rows: int, features: int) -> Settings:
-    """The fewer the rows, the narrower and the more regularised the members, and the more there are."""
+    """A small table is limited by its rows, so it gets a narrow, heavily regularised network. A larger one
+    is limited by the time spent on it."""
     # The more features there are to a row, the more of them are noise.
-    relevance = round(0.5 + 0.5 * min(1, 1.5 * features / rows), 2)
-    large = replace(_FAST, relevance=relevance, steps=min(max(rows // 16, 150), 1000))
-    if rows >= _LARGE_TABLE:
-        return large
-    narrow = replace(large, emb_dim=32, tokens=min(4, max(2, features // 2)), bin_dropout=0.4)
+    common = replace(_FAST, relevance=round(0.5 + 0.5 * min(1, 1.5 * features / rows), 2))
     if rows >= _SMALL_TABLE:
-        return replace(narrow, members=6, t_weight_decay=0.6, feature_dropout=0.25)
+        return replace(common, steps=min(max(rows // 16, 150), 1000))
     return replace(
-        narrow,
+        common,
+        emb_dim=32,
+        tokens=4,
+        ff_dim=64,
         members=6 if features >= _WIDE_TABLE else 4,
         steps=min(110 + rows // 8, 240),
         batch_size=64,
         t_lr=0.012,
         t_weight_decay=1.0,
+        bin_dropout=0.4,
         feature_dropout=0.3,
         mixup=0.8,
     )

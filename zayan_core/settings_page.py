@@ -8,7 +8,7 @@ from zayan_core.presets import resolve_settings
 _INTRO = """# Settings
 
 Each is a field on the Train page, a parameter of `ZayanClassifier`, and a flag of `zayan train` with hyphens
-for underscores. Where `fast` has three values, they are for 500, 3,000 and 20,000 rows of 30 features."""
+for underscores. Where `fast` has two values, they are for 500 and 20,000 rows of 30 features."""
 
 
 def settings_page() -> str:
@@ -20,7 +20,7 @@ def settings_page() -> str:
 
 
 def _line(name: str, setting: Setting) -> str:
-    fast = [str(getattr(resolve_settings("fast", {}, rows, 30), name)) for rows in (500, 3000, 20_000)]
+    fast = [str(getattr(resolve_settings("fast", {}, rows, 30), name)) for rows in (500, 20_000)]
     paper = getattr(resolve_settings("paper", {}, 500, 30), name)
     allowed = (", " if setting.kind is str else " to ").join(map(str, setting.allowed))
     values = ", ".join(fast) if len(set(fast)) > 1 else fast[0]

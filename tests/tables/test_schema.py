@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from zayan_core.errors import ZayanError
+from zayan_core.tables.labels import class_order
 from zayan_core.tables.read import load_table
 from zayan_core.tables.roles import guess_schema
 from zayan_core.tables.schema import Role, Schema
@@ -122,3 +123,13 @@ def test_a_schema_outlives_json_with_sorted_keys(schema):
     assert stored.feature_names == ["B8A", "B11", "soil", "cover"]
     with pytest.raises(ZayanError, match="damaged"):
         Schema.from_dict({"roles": 3})
+
+
+def test_classes_are_ordered_with_numbers_by_value():
+    assert class_order(["species 10", "10", "Species 4", "2", "oak"]) == [
+        "2",
+        "10",
+        "oak",
+        "Species 4",
+        "species 10",
+    ]

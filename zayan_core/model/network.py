@@ -77,6 +77,12 @@ class Network(nn.Module):
             parts.append(take(self(self.tokenizer(padded, embedded, None)))[: len(chunk)])
         return torch.cat(parts)
 
+    def hidden_matrices(self) -> list[Tensor]:
+        """The weights for Muon. It is costly, and gains nothing on attention or on the last layer."""
+        layers = [part for part in self.blocks.modules() if isinstance(part, FeedForward)]
+        inner = [matrix for layer in layers for matrix in (layer.hidden.weight, layer.out.weight)]
+        return [self.tokenizer.weight, *inner, self.head.hidden.weight]
+
     def work(self, rows: int) -> int:
         """Roughly the multiply-adds in one member's blocks, for this many rows."""
         s, tokens = self.settings, self.tokenizer.layout.slots.shape[1]

@@ -41,17 +41,12 @@ class Step:
     def _optimiser(self) -> Optimiser:
         settings, network = self.settings, self.network
         parameters = [*network.parameters(), *(self.encoder.parameters() if self.encoder else ())]
-        # Muon is costly, and gains nothing on the small attention matrices or on the last layer.
-        layers = [
-            layer for block in network.blocks for layer in (block.feed_forward.hidden, block.feed_forward.out)
-        ]
-        matrices = [layer.weight for layer in (network.tokenizer, *layers, network.head.hidden)]
         return Optimiser(
             parameters,
             settings.t_lr,
             settings.t_weight_decay,
             decoupled=settings.optimiser != "adam",
-            muon=matrices if settings.optimiser == "muon" else (),
+            muon=network.hidden_matrices() if settings.optimiser == "muon" else (),
         )
 
     def __call__(self, batch: Tensor) -> None:

@@ -1,5 +1,6 @@
 """From labels as typed to classes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -40,7 +41,9 @@ def _commonest_first(texts: Sequence[str], counts: Iterable[int], decimal: str) 
 
 
 def class_order(names: Iterable[str]) -> list[str]:
-    """Codes by value, so that 2 comes before 10, and then words by the alphabet."""
-    return sorted(
-        names, key=lambda name: (not name.isdecimal(), name.isdecimal() and len(name), name.casefold())
-    )
+    """By the alphabet, with numbers by value: 2 before 10, and `species 4` before `species 10`."""
+
+    def key(name: str) -> tuple[str, str]:
+        return re.sub(r"[0-9]+", lambda number: number[0].zfill(20), name.casefold()), name
+
+    return sorted(names, key=key)
