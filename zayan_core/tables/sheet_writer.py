@@ -28,7 +28,7 @@ def write_sheet(table: Table, rows: np.ndarray, header: list[str], new: list[pa.
         raise ZayanError(f"Excel holds at most {_MAX_ROWS:,} rows, not {len(rows):,}; write a .csv file.")
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"constant_memory": True}) as book:
-        sheet = _Sheet(book, header)
+        sheet = Sheet(book, header)
         step = max(1, 500_000 // len(header))
         for start in range(0, len(rows), step):
             columns = [_values(table, name, rows[start : start + step]) for name in table.cells]
@@ -63,9 +63,9 @@ def _restore(text: str) -> Any:
     return {"TRUE": True, "FALSE": False}.get(text, text)
 
 
-class _Sheet:
-    def __init__(self, book: xlsxwriter.Workbook, header: list[str]) -> None:
-        self.sheet, self.header, self.row = book.add_worksheet(), header, 0
+class Sheet:
+    def __init__(self, book: xlsxwriter.Workbook, header: list[str], title: str | None = None) -> None:
+        self.sheet, self.header, self.row = book.add_worksheet(title), header, 0
         self.day = book.add_format({"num_format": "yyyy-mm-dd"})
         self.moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
         self.sheet.freeze_panes(1, 0)
