@@ -32,6 +32,10 @@ def pick_run(runs: Mapping[int, Run], **options: Any) -> Run:
     return runs[_pick("run", "Run", {key: run_label(run) for key, run in runs.items()}, width=400, **options)]
 
 
+def pick_study(labels: Mapping[int, str]) -> int:
+    return _pick("study", "Study", labels, width=320)
+
+
 def run_label(run: Run) -> str:
     return f"{run.id}. {run.name}"
 
