@@ -9,6 +9,7 @@ from zayan_core.charts.curves import loss_curves
 from zayan_core.ui import pickers, progress, shell, show
 from zayan_core.workspace.results import load_results
 from zayan_core.workspace.runs import curves, delete_run, list_runs, rename_run
+from zayan_core.workspace.studies import list_studies
 
 STATES = {
     "starting": "Training",
@@ -54,6 +55,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             st.rerun()
     with st.popover("Delete", icon=":material/delete:", key=f"delete-{run.id}"):
         st.markdown("Its model and results will be gone for good.")
+        if any(study.design.run == run.id for study in list_studies().values()):
+            st.markdown("Its labelling studies stay, with all their answers and scores.")
         if st.button("Delete this run", type="primary"):
             delete_run(run.id)
             pickers.forget("run")

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
 from zayan_core.errors import ZayanError
 from zayan_core.files import APP_FOLDER
@@ -11,13 +12,27 @@ from zayan_core.ui import show
 
 PAGES = {
     "Model": {"data": "table_chart", "train": "model_training", "results": "fact_check", "predict": "map"},
+    "Human vs model": {"labelling": "how_to_vote"},
     "Experiment": {"runs": "history"},
 }
+TOKEN = "annotator"  # the URL parameter that holds an annotator's secret
 
 
 def main() -> None:
     # Without an icon of its own, the browser would fetch each page's from Google.
     st.set_page_config("ZAYAN Lab", "🛰️", layout="wide", initial_sidebar_state=200)
+    try:
+        (_annotator_page() if TOKEN in st.query_params else _owner_page()).run()
+    except ZayanError as problem:
+        show.error(problem)
+
+
+def _annotator_page() -> StreamlitPage:
+    """With a token in the URL no other page exists, so none can be linked to or opened."""
+    return st.navigation([st.Page(page("annotate"), title="Labelling")], position="hidden")
+
+
+def _owner_page() -> StreamlitPage:
     sections = {
         section: [
             st.Page(page(name), title=name.capitalize(), icon=f":material/{icon}:", url_path=name)
@@ -27,10 +42,7 @@ def main() -> None:
     }
     # A default page has no path of its own, and /data must work too.
     sections["Model"].insert(0, st.Page(_home, title="ZAYAN Lab", default=True, visibility="hidden"))
-    try:
-        st.navigation(sections).run()
-    except ZayanError as problem:
-        show.error(problem)
+    return st.navigation(sections)
 
 
 def _home() -> None:

@@ -1,0 +1,139 @@
+"""The card view, and the outbox that delivers its answers.
+
+Both run in the browser. With Streamlit's own buttons each card would wait for the server, a second key
+press in that time would be lost, and so would every answer given while the connection is down.
+"""
+
+import string
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from zayan_core.charts.style import GREY, colours
+from zayan_core.errors import ZayanError
+from zayan_core.labelling.words import answer_names
+from zayan_core.ui import show
+from zayan_core.workspace.answers import CANT_TELL, SURENESS, Annotator, Answer, add_answers, standing_answers
+from zayan_core.workspace.studies import Deck, Study, get_study, load_deck
+
+_KEYS = "1234567890" + string.ascii_lowercase
+_OUTBOX_STYLE = """
+[role=status] { font-size: 0.875rem; text-align: right; opacity: 0.7; }
+[role=status].slow { color: var(--st-orange-text-color); font-weight: 600; opacity: 1; }
+"""
+
+
+@cache
+def _source(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def _desk(study: Study, annotator: Annotator) -> str:
+    return f"zayan-{study.code}-{annotator.id}"
+
+
+def show_cards(study: Study, annotator: Annotator, rows: pd.DataFrame) -> None:
+    _mount(load_deck(study), rows, desk=_desk(study, annotator), ids=list(rows.index))
+
+
+def show_practice(study: Study) -> None:
+    deck = load_deck(study)
+    truth = [deck.classes.index(name) for name in deck.practice.index]
+    _mount(deck, deck.practice, desk=f"zayan-{study.code}-practice", ids=list(range(len(truth))), truth=truth)
+
+
+def _mount(deck: Deck, rows: pd.DataFrame, desk: str, **data: Any) -> None:
+    html = "<div class='cards' tabindex='-1'></div>"
+    cards = st.components.v2.component(
+        "zayan_cards", html=html, css=_source("cards.css"), js=_source("panels.js") + _source("cards.js")
+    )
+    cards(key=desk, data={"desk": desk, "rows": _lists(rows), **_background(deck), **data})
+
+
+@lru_cache(maxsize=4)
+def _background(deck: Deck) -> dict[str, Any]:
+    """What is the same on every card."""
+    features: dict[str, dict[str, Any]] = {name: {"name": name} for name in deck.rows}
+    for name, ranges in deck.ranges.groupby("feature"):
+        features[name]["ranges"] = _lists(ranges.drop(columns=["feature", "class"]))
+    for name, shares in deck.shares.groupby("feature"):
+        features[name]["shares"] = [
+            [value, each.tolist()] for value, each in shares.groupby("value")["share"]
+        ]
+    keys = class_keys(deck.classes)
+    return {
+        "features": list(features.values()),
+        "classes": [
+            {"label": label, "name": name, "colour": colour, "key": keys.get(name, "")}
+            for label, (name, colour) in enumerate(colours(deck.classes).items())
+        ],
+        "cantTell": {
+            "label": CANT_TELL,
+            "name": answer_names(deck.classes)[CANT_TELL],
+            "colour": GREY,
+            "key": "?",
+        },
+        "sureness": SURENESS,
+    }
+
+
+def class_keys(classes: list[str]) -> dict[str, str]:
+    """A class named by one digit or letter has that key, so that 3 never answers class 4."""
+    own = {name: name.lower() for name in classes if name.lower() in set(_KEYS)}
+    numbered = any(name.isdecimal() for name in classes)
+    free = [key for key in _KEYS if key not in own.values() and not (numbered and key.isdecimal())]
+    return own | dict(zip([name for name in classes if name not in own], free, strict=False))
+
+
+def _lists(frame: pd.DataFrame) -> list[list[Any]]:
+    return frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+
+
+@st.fragment
+def outbox(study: Study, annotator: Annotator) -> None:
+    """It stays on the page in every view, and an answer reruns nothing else."""
+    if problem := st.session_state.pop("outbox-problem", None):
+        show.error(problem)
+    try:
+        closed, standing = get_study(study.id).closed, standing_answers(annotator.id)
+    except ZayanError as failure:
+        show.error(failure)
+        return
+    if closed != study.closed:
+        st.rerun()
+    data = {
+        "desk": _desk(study, annotator),
+        "answers": {row: {"label": each["label"], "sure": each["sure"]} for row, each in standing.items()},
+        "locked": [row for row, each in standing.items() if closed and not each["late"]],
+        "received": st.session_state.get("outbox-received", []),
+    }
+    mount = st.components.v2.component(
+        "zayan_outbox", html="<div role='status'></div>", css=_OUTBOX_STYLE, js=_source("outbox.js")
+    )
+    mount(key="outbox", data=data, on_answers_change=lambda: _receive(study, annotator))
+
+
+def _receive(study: Study, annotator: Annotator) -> None:
+    """Only what was stored is acknowledged; the browser keeps the rest and tries again."""
+    sent = st.session_state["outbox"].get("answers") or []
+    try:
+        answers = [checked_answer(load_deck(study), each) for each in sent]
+        add_answers(annotator, filter(None, answers), "cards")
+    except ZayanError as problem:
+        st.session_state["outbox-problem"] = problem
+    else:
+        st.session_state["outbox-received"] = [each["receipt"] for each in sent]
+
+
+def checked_answer(deck: Deck, sent: dict[str, Any]) -> Answer | None:
+    """None for what the cards cannot have sent, which must not hold up the answers behind it."""
+    row, label, sure = sent.get("row"), sent.get("label"), sent.get("sure")
+    known = (
+        row in deck.rows.index
+        and label in answer_names(deck.classes)
+        and sure in (None, *range(len(SURENESS)))
+    )
+    return Answer(str(row), label, sure, str(sent["receipt"])) if known else None
