@@ -5,7 +5,7 @@ import streamlit as st
 from zayan_core.labelling.scoring import score_study
 from zayan_core.labelling.setup import describe
 from zayan_core.ui import pickers, shell, show
-from zayan_core.ui.labelling import owner, results
+from zayan_core.ui.labelling import offline, owner, results
 from zayan_core.workspace.answers import list_annotators
 from zayan_core.workspace.runs import list_runs
 from zayan_core.workspace.studies import list_studies
@@ -33,16 +33,7 @@ with bar:
     st.button("New study", icon=":material/add:", on_click=st.query_params.update, kwargs={"new": "1"})
     owner.delete_button(study)
 
-
-def links() -> None:
-    owner.progress(study)
-    st.caption(
-        "Give each annotator their own link; it shows no labels and no other page. To label the rows "
-        "yourself, open one."
-    )
-
-
-views = {"Annotators": links, "Offline sheets": lambda: owner.offline(study)}
+views = {"Annotators": lambda: owner.progress(study), "Offline sheets": lambda: offline.exchange(study)}
 if study.closed:
     scores = score_study(study)
     if (scores.log["stands"] & ~scores.log["scored"]).any() and st.toggle(

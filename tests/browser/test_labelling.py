@@ -3,6 +3,7 @@
 import random
 import re
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from zayan_core.labelling import setup
 from zayan_core.labelling.setup import Draw, start_study
 from zayan_core.ui.labelling.annotator import own_order
 from zayan_core.workspace.answers import answer_log, list_annotators, standing_answers
+from zayan_core.workspace.run_rows import load_rows
 from zayan_core.workspace.studies import close_study, get_study, load_deck, load_key
 
 # The product, with a mistake of the kind that a maintainer might make: data that is sent but never drawn.
@@ -22,6 +24,7 @@ LEAKY_APP = """
 import streamlit as st
 from zayan_core.ui.labelling import cards
 from zayan_core.ui.shell import main
+from zayan_core.workspace.run_rows import load_rows
 from zayan_core.workspace.studies import get_study, load_key
 
 def sending_the_key(deck, rows, mount=cards._mount, **data):
@@ -72,7 +75,7 @@ def test_label_refresh_crash_resume_close_and_score(serve, tab, survey, dataset_
     expect(tab.locator("a[href]:not([href^='#'])")).to_have_count(0)
     study = get_study(1)
 
-    tab.get_by_role("button", name="<b>a*b*c</b>").click()
+    tab.get_by_role("button", name="<b>a*b*c</b>").dblclick()  # counts once
     press(tab, ["ArrowUp", "2", "3", "ArrowLeft", "?", "1"])  # faster than the server answers
     wait_for(tab, "4 answered", "All answers are saved")
     assert stored(study) == [0, 1, -1, 0]
@@ -162,7 +165,7 @@ def every_view(page):
 @pytest.fixture
 def twins(survey, dataset_of, train_run, monkeypatch, tmp_path):
     """Yields two studies, each in its own workspace, with the same features under the same row ids. Their
-    test labels, models, source ids and source order differ, so whatever depends on those differs too."""
+    labels, predictions, source ids and source order differ, so whatever depends on those differs too."""
 
     def each_twin():
         for twin in (0, 1):
@@ -174,7 +177,10 @@ def twins(survey, dataset_of, train_run, monkeypatch, tmp_path):
                 np.roll(range(40), 7 * twin),
                 [f"BCDFG-{n:02}" for n in random.Random(0).sample(range(40), 40)],
             )
-            run = train_run(dataset_of(survey[:200], test.iloc[order]), steps=2 + 40 * twin, cl_epochs=1)
+            run = train_run(dataset_of(survey[:200], test.iloc[order]), **BRIEFLY)
+            rows = load_rows(run)
+            rows = replace(rows, proba=np.roll(rows.proba ** (1 + twin), twin, axis=1))
+            monkeypatch.setattr(setup, "load_rows", lambda _, rows=rows: rows)
             monkeypatch.setattr(setup, "_letters", lambda: "BCDFG")
             monkeypatch.setattr(setup, "_row_ids", lambda *_, ids=[ids[n] for n in order]: ids)
             yield start_study(run, Draw(rows=40))

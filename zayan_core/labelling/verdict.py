@@ -1,5 +1,6 @@
 """A study's result in plain sentences."""
 
+import math
 from datetime import UTC, datetime
 
 from zayan_core.labelling.scoring import Rater, Scores
@@ -65,7 +66,8 @@ def _of_several(raters: list[Rater]) -> str:
 
 
 def outcome(rater: Rater) -> str:
-    return {"human": "human better", "model": "model better", None: "inconclusive"}[rater.winner]
+    words = {"human": "human better", "model": "model better", None: "inconclusive"}[rater.winner]
+    return f"{words} (uncorrected)" if rater.winner and math.isnan(rater.p_holm) else words
 
 
 def p_text(p: float) -> str:

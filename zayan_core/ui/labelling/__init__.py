@@ -1,1 +1,1 @@
-"""The labelling study on the page: `owner` and `results` for its owner, the rest for annotators."""
+"""The labelling study on the page: `annotator`, `cards` and `sheet` are what annotators see."""

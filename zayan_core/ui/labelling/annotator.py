@@ -1,4 +1,4 @@
-"""What an annotator's link opens. It draws on the study's deck alone, and never loads the key."""
+"""What an annotator's link opens. Like the cards and the sheet, it has the study's deck and never its key."""
 
 import hashlib
 

@@ -25,7 +25,8 @@ class Cards {
 
   choice({ name, colour, key, label }) {
     const hint = key && key !== name.toLowerCase() ? make("kbd", "", key) : "";
-    const element = button("choice", () => this.answer(label), hint, make("span", "", name));
+    // The second half of a double click would answer the next row unseen.
+    const element = button("choice", (click) => click.detail < 2 && this.answer(label), hint, make("span", "", name));
     Object.assign(element, { title: name, ariaLabel: name, ariaKeyShortcuts: key });
     element.style.borderLeftColor = colour;
     element.dataset.label = label;

@@ -15,7 +15,7 @@ from zayan_core.labelling.verdict import caveats, p_text, verdict
 from zayan_core.labelling.words import CONFIDENCE, ID, PREDICTION, TRUTH
 from zayan_core.tables.phrases import count
 from zayan_core.ui import show
-from zayan_core.ui.labelling.owner import download
+from zayan_core.ui.labelling.offline import download
 
 _TITLES = {ID: "Row id", TRUTH: "Recorded label", PREDICTION: "Model", "source_line": "Line in the file"}
 
