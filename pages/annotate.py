@@ -18,7 +18,7 @@ if annotator.name is None:
 with st.container(horizontal=True, vertical_alignment="center"):
     st.markdown(f"Labelling as **{show.safe(annotator.name)}**", width="stretch")
     with st.container(width=420):
-        cards.outbox(study, annotator)
+        cards.outbox(study, annotator, quiet=st.session_state.get("view") == "Sheet")
 notice = st.container()  # always there, so that the tabs below keep their place when the study closes
 if study.closed:
     notice.warning(views.CLOSED, icon=":material/lock:")

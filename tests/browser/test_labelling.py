@@ -17,6 +17,7 @@ from zayan_core.labelling.setup import Draw, start_study
 from zayan_core.ui.labelling.annotator import own_order
 from zayan_core.workspace.answers import answer_log, list_annotators, standing_answers
 from zayan_core.workspace.run_rows import load_rows
+from zayan_core.workspace.store import query
 from zayan_core.workspace.studies import close_study, get_study, load_deck, load_key
 
 # The product, with a mistake of the kind that a maintainer might make: data that is sent but never drawn.
@@ -25,6 +26,7 @@ import streamlit as st
 from zayan_core.ui.labelling import cards
 from zayan_core.ui.shell import main
 from zayan_core.workspace.run_rows import load_rows
+from zayan_core.workspace.store import query
 from zayan_core.workspace.studies import get_study, load_key
 
 def sending_the_key(deck, rows, mount=cards._mount, **data):
@@ -95,13 +97,16 @@ def test_label_refresh_crash_resume_close_and_score(serve, tab, survey, dataset_
     second = tab.context.browser.new_page()
     second.goto(link)
     second.get_by_role("tab", name="Sheet").click()
-    wait_for(second, "6 of 12 answered")
+    wait_for(second, "6 of 12 saved")
     choose_in_sheet(second, 11, "water")
-    press(tab, "1111")
     choose_in_sheet(second, 12, "forêt")
+    wait_for(second, "8 of 12 saved")
+    query("CREATE TRIGGER refuse BEFORE INSERT ON answers BEGIN SELECT RAISE(FAIL, 'disk is full'); END")
+    press(tab, "1111")
+    wait_for(tab, "disk is full", "4 answers kept in this browser")
+    query("DROP TRIGGER refuse")
     wait_for(tab, "All answers are saved")
     second.get_by_role("tab", name="Cards").click()
-    second.reload()
     wait_for(second, "That was all of them")
     labels = [0, 1, -1, 0, 1, 2, 0, 0, 0, 0, 2, 1]
     assert stored(study) == labels
@@ -151,7 +156,7 @@ def every_view(page):
     page.reload()
     wait_for(page, "Row 2 of")
     for title, sign in {
-        "Sheet": "1 of 40 answered",
+        "Sheet": "1 of 40 saved",
         "Training examples": "learned from",
         "Practice": "Practice row 1",
     }.items():

@@ -11,13 +11,8 @@ from zayan_core.workspace.studies import close_study, get_study, list_studies, l
 
 
 @pytest.fixture
-def run(train_run, dataset_of, survey):
-    return train_run(dataset_of(survey), **BRIEFLY)
-
-
-@pytest.fixture
-def study(run):
-    return start_study(run, Draw(rows=30))
+def study(train_run, dataset_of, survey):
+    return start_study(train_run(dataset_of(survey), **BRIEFLY), Draw(rows=30))
 
 
 def test_without_a_model_the_page_says_what_to_do(open_page):
@@ -26,14 +21,15 @@ def test_without_a_model_the_page_says_what_to_do(open_page):
     assert app.get("page_link")
 
 
-def test_set_up_shows_what_can_be_detected_and_makes_a_link_each(open_page, run):
+def test_set_up_shows_what_can_be_detected_and_makes_a_link_each(open_page, study):
     app = open_page("labelling")
+    click(app, "New study")
     assert "a study of 48 rows can detect" in text(app.info)
     app.number_input[0].set_value(20)
     app.number_input[1].set_value(2).run()
     click(app, "Start the study")
-    assert get_study(1).design.rows == 20
-    assert [code.value.partition("=")[2] for code in app.code] == [each.token for each in list_annotators(1)]
+    assert get_study(2).design.rows == 20
+    assert [code.value.partition("=")[2] for code in app.code] == [each.token for each in list_annotators(2)]
     assert len(app.code) == 2
 
 

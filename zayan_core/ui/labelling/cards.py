@@ -93,8 +93,9 @@ def _lists(frame: pd.DataFrame) -> list[list[Any]]:
 
 
 @st.fragment
-def outbox(study: Study, annotator: Annotator) -> None:
-    """It stays on the page in every view, and an answer reruns nothing else."""
+def outbox(study: Study, annotator: Annotator, quiet: bool) -> None:
+    """It stays on the page in every view, and an answer reruns nothing else. It is `quiet` beside the sheet,
+    whose edits it does not carry and cannot vouch for."""
     if problem := st.session_state.pop("outbox-problem", None):
         show.error(problem)
     try:
@@ -108,6 +109,7 @@ def outbox(study: Study, annotator: Annotator) -> None:
         "desk": _desk(study, annotator),
         "answers": {row: {"label": each["label"], "sure": each["sure"]} for row, each in standing.items()},
         "locked": [row for row, each in standing.items() if closed and not each["late"]],
+        "quiet": quiet,
         "received": st.session_state.get("outbox-received", []),
     }
     mount = st.components.v2.component(

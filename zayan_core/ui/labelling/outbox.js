@@ -26,7 +26,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   function report(slow) {
     const rows = waiting.size === 1 ? "1 answer" : `${waiting.size} answers`;
     status.className = slow && waiting.size ? "slow" : "";
-    if (!waiting.size) status.textContent = "All answers are saved";
+    if (!waiting.size) status.textContent = data.quiet ? "" : "All answers are saved";
     else if (slow) status.textContent = `${rows} kept in this browser until the app is back`;
     else status.textContent = "Saving";
   }

@@ -41,7 +41,7 @@ def show_sheet(study: Study, annotator: Annotator, rows: pd.DataFrame) -> None:
     # After a restart of the app the editor comes back with its edits, and with no call of `on_change`.
     _save_edits(key, annotator, names)
     done = len(standing_answers(annotator.id))
-    st.caption(f"{done:,} of {len(rows):,} answered. Double-click a cell under *{_LABEL}* to choose.")
+    st.caption(f"{done:,} of {len(rows):,} saved. Double-click a cell under *{_LABEL}* to choose.")
 
 
 def _answers(annotator: Annotator, rows: pd.DataFrame, names: dict[int, str]) -> pd.DataFrame:
