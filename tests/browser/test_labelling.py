@@ -47,6 +47,12 @@ def wait_for(tab, *texts):
         expect(tab.get_by_text(text).first).to_be_visible()
 
 
+def settle(tab, *texts):
+    """Until the page is whole, so that two recordings of it hold the same elements."""
+    wait_for(tab, *texts)
+    tab.wait_for_selector("[data-test-script-state=notRunning]")
+
+
 def stored(study):
     """The first annotator's labels, in their own order."""
     person = list_annotators(study.id)[0]
@@ -146,25 +152,25 @@ def record(tab, url, visit):
 
 
 def first_card(page):
-    wait_for(page, "Row 1 of", "All answers are saved")
+    settle(page, "Row 1 of", "All answers are saved")
 
 
 def every_view(page):
     first_card(page)
     press(page, "1")
-    wait_for(page, "1 answered", "All answers are saved")
+    settle(page, "1 answered", "All answers are saved")
     page.reload()
-    wait_for(page, "Row 2 of")
+    settle(page, "Row 2 of")
     for title, sign in {
         "Sheet": "1 of 40 saved",
         "Training examples": "learned from",
         "Practice": "Practice row 1",
     }.items():
         page.get_by_role("tab", name=title).click()
-        wait_for(page, sign)
+        settle(page, sign)
     close_study(1)
     page.reload()
-    wait_for(page, "This study is closed", "Row 2 of")
+    settle(page, "This study is closed", "Row 2 of")
 
 
 @pytest.fixture
