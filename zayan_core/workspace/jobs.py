@@ -18,7 +18,8 @@ _DIED = (
 
 @dataclass(frozen=True)
 class Job:
-    """`done` is the share of the work; `message` says what is going on, or what went wrong."""
+    """`done` is the share of the work; `message` says what is going on, or what went wrong. `task`
+    tells apart a run's jobs of one kind."""
 
     id: int
     run: int
@@ -29,6 +30,7 @@ class Job:
     message: str
     done: float
     seconds_left: float | None
+    task: str
 
     @property
     def active(self) -> bool:
@@ -41,6 +43,21 @@ def add_job(run_id: int, kind: str) -> int:
         "'Starting') RETURNING id"
     )
     return query(sql, run_id, kind, time.time())[0]["id"]
+
+
+def add_task(run_id: int, kind: str, task: str) -> int | None:
+    """None if the same job is under way already, as when two tabs ask at once."""
+    sql = (
+        "INSERT INTO jobs (run, kind, task, created, state, message) "
+        "SELECT ?1, ?2, ?3, ?4, 'starting', 'Starting' WHERE NOT EXISTS (SELECT 1 FROM jobs "
+        "WHERE run = ?1 AND kind = ?2 AND task = ?3 AND state IN ('starting', 'running')) RETURNING id"
+    )
+    return next((row["id"] for row in query(sql, run_id, kind, task, time.time())), None)
+
+
+def latest_task(run_id: int, kind: str, task: str) -> Job | None:
+    sql = "SELECT * FROM jobs WHERE run = ? AND kind = ? AND task = ? ORDER BY id DESC LIMIT 1"
+    return next(map(_checked, query(sql, run_id, kind, task)), None)
 
 
 def get_job(job_id: int) -> Job | None:
