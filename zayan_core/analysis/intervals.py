@@ -10,6 +10,8 @@ from scipy import special
 
 Statistic = Callable[[np.ndarray], np.ndarray]
 """Maps row weights (draws, rows) to one value a draw, or NaN where a draw cannot give one."""
+ENDS = ("", "_low", "_high")
+"""A table gives each score three columns: its name, with these endings."""
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,13 @@ class Estimate:
     low: float
     high: float
 
+    def columns(self, name: str) -> dict[str, float]:
+        """The three columns that a table gives to one score."""
+        return dict(zip((name + end for end in ENDS), (self.value, self.low, self.high), strict=True))
+
 
 _Z = special.ndtri(0.975)
+_UNSEEN = -np.log(0.025)  # what never happened in n trials may still happen this often in n
 NOT_ESTIMABLE = Estimate(np.nan, np.nan, np.nan)
 
 
@@ -66,23 +73,53 @@ class Resampler:
 
     def score(self, statistic: Statistic, among: np.ndarray | None = None, most: float = np.inf) -> Estimate:
         """Any statistic between 0 and 1. It is never taken to be worth more than `most` rows."""
-        value = statistic(np.ones((1, len(self.groups))))[0]
+        return self._binomial(*self._resample(statistic, among), most)
+
+    def repeated(self, hits: np.ndarray) -> Estimate:
+        """The mean share of `hits` (repeats, rows), allowing for the luck of the repeats as well."""
+        value, variance, units = self._resample_repeats(hits)
+        return self._binomial(value, variance, units, most=hits.shape[1])
+
+    def difference(self, hits: np.ndarray, other_hits: np.ndarray) -> Estimate:
+        """One model's accuracy minus another's on the same rows. Either may be (repeats, rows)."""
+        halves = np.atleast_2d((1 + hits.astype(float) - other_hits) / 2)
+        value, variance, units = self._resample_repeats(halves)
+        # Models that agree on every row are close, but not known to be equal.
+        least = (_UNSEEN / _Z / units / 2) ** 2
+        half = self._binomial(value, max(variance, least), units, most=np.inf)
+        return Estimate(2 * half.value - 1, 2 * half.low - 1, 2 * half.high - 1)
+
+    def mean(self, values: np.ndarray, among: np.ndarray | None = None) -> Estimate:
+        """The mean of any quantity, with Student's interval. One row or group cannot give an interval."""
+        marked = np.ones(len(values), dtype=bool) if among is None else among
+        value, variance, units = self._resample(lambda w: weighted_share(w, values, marked), marked)
+        half = float(special.stdtrit(units - 1, 0.975) * np.sqrt(variance))
+        return Estimate(value, value - half, value + half)
+
+    def _resample(self, statistic: Statistic, among: np.ndarray | None = None) -> tuple[float, float, int]:
+        """A statistic's value, its variance, and the number of groups that it rests on."""
+        value = float(statistic(np.ones((1, len(self.groups))))[0])
         units = len(np.unique(self.groups if among is None else self.groups[among]))
+        if np.isnan(value) or units < 2:
+            return value, np.nan, units
+        return value, float(np.nanvar(statistic(self.weights))) * units / (units - 1), units
+
+    def _resample_repeats(self, values: np.ndarray) -> tuple[float, float, int]:
+        means, everywhere = values.mean(axis=0), np.ones(values.shape[1], dtype=bool)
+        value, variance, units = self._resample(lambda weights: weighted_share(weights, means, everywhere))
+        if (repeats := len(values)) > 1:
+            widening = (special.stdtrit(repeats - 1, 0.975) / _Z) ** 2  # few repeats say less
+            variance += values.mean(axis=1).var(ddof=1) / repeats * widening
+        return value, variance, units
+
+    def _binomial(self, value: float, variance: float, units: int, most: float) -> Estimate:
         if np.isnan(value):
             return NOT_ESTIMABLE
         if units < 2:
-            return Estimate(float(value), 0.0, 1.0)
-        variance = np.nanvar(statistic(self.weights)) * units / (units - 1)
-        size = value * (1 - value) / variance if variance > 1e-12 and 0 < value < 1 else units
+            return Estimate(value, 0.0, 1.0)
+        size = value * (1 - value) / variance if variance > 1e-14 and 0 < value < 1 else units
         size = min(size, most) * (_Z / special.stdtrit(units - 1, 0.975)) ** 2  # few groups say less
         return wilson(value, size) if self.independent else clopper_pearson(value, size)
-
-    def difference(self, hits: np.ndarray, other_hits: np.ndarray) -> Estimate:
-        """One model's accuracy minus another's on the same rows."""
-        halves = (1 + hits.astype(float) - other_hits) / 2
-        everywhere = np.ones(len(hits), dtype=bool)
-        half = self.score(lambda weights: weighted_share(weights, halves, everywhere))
-        return Estimate(2 * half.value - 1, 2 * half.low - 1, 2 * half.high - 1)
 
 
 def weighted_share(weights: np.ndarray, hits: np.ndarray, among: np.ndarray) -> np.ndarray:

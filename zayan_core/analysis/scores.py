@@ -19,6 +19,9 @@ class HeldOut:
     proba: np.ndarray
     groups: np.ndarray
 
+    def take(self, rows: np.ndarray) -> "HeldOut":
+        return HeldOut(self.classes, self.truth[rows], self.proba[rows], self.groups[rows])
+
     @cached_property
     def predicted(self) -> np.ndarray:
         return self.proba.argmax(axis=1)
@@ -28,15 +31,57 @@ class HeldOut:
         return self.predicted == self.truth
 
     @cached_property
+    def confidence(self) -> np.ndarray:
+        return self.proba.max(axis=1)
+
+    @cached_property
     def resampler(self) -> Resampler:
         return Resampler(self.groups, draws=int(np.clip(5e7 / self.proba.size, 100, 1000)))
 
 
 def confusion(held: HeldOut) -> pd.DataFrame:
     """Counts for every class, with the true class down the side and the predicted class across."""
-    size = len(held.classes)
-    counts = np.bincount(held.truth * size + held.predicted, minlength=size**2).reshape(size, size)
-    return pd.DataFrame(counts, pd.Index(held.classes, name="true"), pd.Index(held.classes, name="predicted"))
+    return count_pairs(held.classes, held.truth, held.predicted)
+
+
+def count_pairs(classes: list[str], truth: np.ndarray, predicted: np.ndarray) -> pd.DataFrame:
+    size = len(classes)
+    counts = np.bincount(truth * size + predicted, minlength=size**2).reshape(size, size)
+    return pd.DataFrame(counts, pd.Index(classes, name="true"), pd.Index(classes, name="predicted"))
+
+
+def commonest_confusions(held: HeldOut, most: int = 10) -> pd.DataFrame:
+    """`true`, `predicted`, the number of `rows`, and their `share` of the true class."""
+    wrong = pd.DataFrame({"true": held.truth, "predicted": held.predicted})[~held.hits]
+    counts = wrong.groupby(["true", "predicted"]).size().nlargest(most)
+    lines = [
+        {"true": held.classes[true], "predicted": held.classes[called], "rows": rows}
+        | held.resampler.share(held.predicted == called, held.truth == true).columns("share")
+        for (true, called), rows in counts.items()
+    ]
+    return pd.DataFrame(lines, columns=["true", "predicted", "rows", "share", "share_low", "share_high"])
+
+
+def support_scores(held: HeldOut, support: np.ndarray) -> pd.DataFrame:
+    """The mean `recall` of the common, medium and rare classes. `support` counts each class's rows.
+
+    A class is common from the mean count up, and rare below half of it.
+    """
+    sizes = np.digitize(support / support.mean(), [0.5, 1])
+    lines = []
+    for size, name in ((2, "Common"), (1, "Medium"), (0, "Rare")):
+        if len(codes := np.intersect1d(np.flatnonzero(sizes == size), held.truth)):
+            line = {"support": name, "classes": ", ".join(held.classes[code] for code in codes)}
+            lines.append(line | _macro(held, _recall, codes).columns("recall"))
+    return pd.DataFrame(lines)
+
+
+def class_auc(held: HeldOut) -> pd.DataFrame:
+    """Each `class` against the rest: its `auc`, or NaN without test rows on both sides."""
+    estimates = (_macro(held, _auc, np.array([code])) for code in range(len(held.classes)))
+    return pd.DataFrame(
+        {"class": name} | auc.columns("auc") for name, auc in zip(held.classes, estimates, strict=True)
+    )
 
 
 def overall_scores(held: HeldOut) -> pd.DataFrame:
@@ -63,7 +108,7 @@ def class_scores(held: HeldOut) -> pd.DataFrame:
         }
         row = {"class": name, "rows": int(true.sum())}
         for score, estimate in estimates.items():
-            row |= {score: estimate.value, f"{score}_low": estimate.low, f"{score}_high": estimate.high}
+            row |= estimate.columns(score)
         rows.append(row)
     return pd.DataFrame(rows)
 
@@ -80,12 +125,17 @@ def _table(estimates: dict[str, Estimate]) -> pd.DataFrame:
     return pd.DataFrame([asdict(estimate) for estimate in estimates.values()], index=list(estimates))
 
 
-def _macro(held: HeldOut, score: Callable[[HeldOut, int, np.ndarray], np.ndarray]) -> Estimate:
+def _macro(
+    held: HeldOut, score: Callable[[HeldOut, int, np.ndarray], np.ndarray], codes: np.ndarray | None = None
+) -> Estimate:
+    """The mean over these classes, or over all that have test rows."""
+    chosen = np.unique(held.truth) if codes is None else codes
+
     def statistic(weights: np.ndarray) -> np.ndarray:
-        values = np.stack([score(held, code, weights) for code in np.unique(held.truth)])
+        values = np.stack([score(held, code, weights) for code in chosen])
         return np.ma.masked_invalid(values).mean(axis=0).filled(np.nan)
 
-    return held.resampler.score(statistic)
+    return held.resampler.score(statistic, np.isin(held.truth, chosen))
 
 
 def _precision(held: HeldOut, code: int, weights: np.ndarray) -> np.ndarray:
