@@ -36,14 +36,14 @@ class Reporter:
             self.watcher(message, done, seconds_left)
 
     @contextmanager
-    def turn(self, queue: str) -> Iterator[None]:
+    def turn(self, queue: str, waiting: str = "Waiting for another run to finish") -> Iterator[None]:
         """Wait until no other job is using this queue."""
         shared = lock(f"queue-{queue}")
         while not shared.is_locked:
             try:
                 shared.acquire(timeout=0.2)
             except Timeout:
-                self("Waiting for another run to finish", 0)
+                self(waiting, 0)
         try:
             yield
         finally:

@@ -1,14 +1,18 @@
-"""The two ways that a run comes to be: a training job, or an uploaded model."""
+"""How a run comes to be, from a training job or an uploaded model, and how a diagnostic is asked for."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from zayan_core.config import check_device
 from zayan_core.files import write_whole
 from zayan_core.presets import resolve_settings
+from zayan_core.tables.schema import Role
 from zayan_core.workspace.datasets import Dataset
-from zayan_core.workspace.jobs import add_job
+from zayan_core.workspace.findings import DIAGNOSE, Task
+from zayan_core.workspace.jobs import add_job, add_task
 from zayan_core.workspace.partition import partition
+from zayan_core.workspace.run_rows import load_rows
 from zayan_core.workspace.runs import TRAIN, Plan, Run, add_run
 
 
@@ -19,6 +23,22 @@ def add_training(dataset: Dataset, plan: Plan, name: str | None = None) -> tuple
     effort = [plan.settings["effort"]] if plan.settings.get("effort", "standard") != "standard" else []
     run = add_run(name or ", ".join([dataset.name, plan.preset, *effort]), dataset, plan)
     return run, add_job(run.id, TRAIN)
+
+
+def with_features(run: Run, kept: set[str]) -> Dataset:
+    """The run's dataset with only these features. Every role is spelled out, so that none is guessed anew."""
+    assert run.dataset, "only runs with a dataset have features to drop"
+    schema = load_rows(run).train.schema
+    dropped = dict.fromkeys(set(schema.feature_names) - kept, Role.ignored)
+    roles = tuple(
+        (name, str(role)) for name, role in (schema.roles | dropped).items() if name != schema.target
+    )
+    return replace(run.dataset, target=schema.target, roles=roles)
+
+
+def add_diagnosis(run: Run, task: Task) -> int | None:
+    """Record a job, which is yet to be launched; None if it is under way already."""
+    return add_task(run.id, DIAGNOSE, task.text)
 
 
 def add_model(data: bytes, name: str) -> Run:

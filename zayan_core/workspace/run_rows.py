@@ -10,7 +10,7 @@ import pandas as pd
 
 from zayan_core.errors import ZayanError
 from zayan_core.files import write_whole
-from zayan_core.tables.schema import Schema
+from zayan_core.tables.schema import Role, Schema
 from zayan_core.workspace.partition import Partition, Rows
 from zayan_core.workspace.runs import Run
 
@@ -27,6 +27,32 @@ class RunRows:
     classes: list[str]
     proba: np.ndarray
     forest: np.ndarray
+
+    def codes(self, rows: Rows) -> np.ndarray:
+        """Each row's position among `classes`."""
+        return pd.Index(self.classes).get_indexer(rows.labels)
+
+
+def row_names(rows: Rows, chosen: np.ndarray) -> list[str]:
+    """How the user finds these of `rows` in their file: the line, and the id if there is one."""
+    table, positions = rows.source.load(), rows.positions[chosen]
+    names = [f"{'Line' if table.format == 'csv' else 'Row'} {line}" for line in table.lines[positions]]
+    for name in rows.schema.named(Role.id, Role.group)[:1]:
+        if column := table.find(name):
+            texts = table.text(column).iloc[positions]
+            names = [f"{line}, {name} {text}" for line, text in zip(names, texts, strict=True)]
+    return names
+
+
+def column_values(rows: Rows, name: str) -> pd.Series:
+    """Any column of the training file for these rows; all missing if their own file lacks it."""
+    table = rows.source.load()
+    if (column := table.find(name)) is None:
+        return pd.Series(np.nan, range(len(rows)), name=name)
+    as_text = rows.schema.roles[name] in (Role.category, Role.group)
+    return pd.Series(table.categories(column) if as_text else table.frame[column], name=name).iloc[
+        rows.positions
+    ]
 
 
 def save_rows(run: Run, split: Partition, proba: np.ndarray, forest: np.ndarray) -> None:

@@ -1,0 +1,28 @@
+"""The diagnostic job: do one task on a finished run, and store what it found."""
+
+from importlib import import_module
+
+from zayan_core.jobs.runner import Reporter
+from zayan_core.jobs.subject import Subject
+from zayan_core.workspace.findings import Task, save_findings
+from zayan_core.workspace.jobs import get_job
+from zayan_core.workspace.runs import Run
+
+# Each task is the function of its name in one of these modules. A module is also a queue, apart from
+# training's, so that a picture waits neither for a search nor for a long measurement.
+_MODULES = {
+    "pictures": ("space", "row_map", "feature_map", "redundancy"),
+    "measurements": ("damage", "stress", "importance", "latency"),
+}
+
+
+def work(run: Run, report: Reporter) -> None:
+    job = get_job(report.job_id)
+    assert job, "a job that takes reports exists"
+    task = Task(job.task)
+    module = next(module for module, names in _MODULES.items() if task.name in names)
+    with report.turn(module, "Waiting for another diagnostic to finish"):
+        if not task.path(run).exists():  # the one before may have needed it too
+            report("Loading the model and its rows", 0.02)
+            function = getattr(import_module(f"zayan_core.jobs.{module}"), task.name)
+            save_findings(run, task, function(Subject(run, report), **task.options))
