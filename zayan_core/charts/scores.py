@@ -4,7 +4,18 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from zayan_core.charts.style import ACCENT, GREY, colours, finish, named_axis, plain, rows_height, translucent
+from zayan_core.charts.parts import dots, error_bars, estimates, percent_axis, reference
+from zayan_core.charts.style import (
+    ACCENT,
+    GREY,
+    RIVAL,
+    colours,
+    finish,
+    named_axis,
+    plain,
+    rows_height,
+    translucent,
+)
 
 _LABELLED_CLASSES = 20  # beyond this, the counts no longer fit in their cells
 
@@ -38,13 +49,63 @@ def model_comparison(accuracy: pd.Series, rivals: pd.DataFrame) -> go.Figure:
 
 
 def class_recall(by_class: pd.DataFrame) -> go.Figure:
-    scores = by_class.set_index("class")[["recall", "recall_low", "recall_high"]]
+    scores = estimates(by_class.set_index("class"), "recall")
     marks = list(colours(scores.index).values())
     title = "Share of the class that is found (recall), with 95% interval"
-    return intervals(scores.set_axis(["value", "low", "high"], axis="columns"), marks, title)
+    return intervals(scores, marks, title)
 
 
-def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
+def recall_by_support(by_class: pd.DataFrame, support: np.ndarray) -> go.Figure:
+    """Each class's recall against its number of training rows."""
+    figure = go.Figure()
+    for position, (name, colour) in enumerate(colours(by_class["class"]).items()):
+        line = by_class.iloc[[position]].assign(support=support[position])
+        figure.add_trace(dots(line, "support", "recall", plain(name), colour))
+    xaxis = {"title": "Training rows of the class", "rangemode": "tozero", "hoverformat": ","}
+    return finish(figure, 360, xaxis=xaxis, yaxis=percent_axis("Recall, with 95% interval"))
+
+
+def roc(curves: pd.DataFrame, palette: dict[str, str], mark: tuple[float, float] | None = None) -> go.Figure:
+    """From `roc_curves`. `mark` is a point of false alarms and share found."""
+    figure = go.Figure(reference("Chance"))
+    for name, curve in curves.groupby("class", sort=False):
+        figure.add_scatter(
+            x=curve["false_alarms"],
+            y=curve["found"],
+            name=plain(name),
+            mode="lines",
+            line_color=palette[name],
+            hovertemplate="Finds %{y} with %{x} false alarms",
+        )
+    if mark:
+        marker = {"size": 13, "symbol": "diamond", "color": RIVAL}
+        figure.add_scatter(x=mark[:1], y=mark[1:], mode="markers", marker=marker, name="At the threshold")
+    xaxis = percent_axis("Other rows that are flagged (false alarms)", range=[-0.01, 1.01])
+    return finish(figure, 400, xaxis=xaxis, yaxis=percent_axis("Rows of the class that are found"))
+
+
+def importance(found: pd.DataFrame, measure: str, title: str) -> go.Figure:
+    """From `permutation_importance`. A bar is grey where its interval reaches zero."""
+    scores = estimates(found, measure) * 100
+    bars = go.Bar(
+        x=scores["value"],
+        y=list(range(len(found))),
+        orientation="h",
+        error_x=error_bars(scores) | {"color": GREY},
+        marker_color=[ACCENT if low > 0 else translucent(GREY, 0.45) for low in scores["low"]],
+        hovertext=[
+            f"{plain(name)}: {value:.2f} ({low:.2f} to {high:.2f})"
+            for name, (value, low, high) in zip(found["feature"], scores.to_numpy(), strict=True)
+        ],
+        hoverinfo="text",
+    )
+    yaxis = named_axis(found["feature"], autorange="reversed")
+    return finish(
+        go.Figure(bars), rows_height(len(found)), xaxis={"title": title, "showgrid": True}, yaxis=yaxis
+    )
+
+
+def confusion_matrix(counts: pd.DataFrame, height: int | None = None) -> go.Figure:
     """Shaded by the share of each true class, so that a small class reads as clearly as a large one."""
     values, names = counts.to_numpy(), [plain(name) for name in counts.index]
     heatmap = go.Heatmap(
@@ -54,7 +115,7 @@ def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
         colorscale=[[0, translucent(GREY, 0.08)], [0.001, translucent(ACCENT, 0.14)], [1, ACCENT]],
         colorbar={"title": "Share of<br>true class", "tickformat": ".0%", "thickness": 12},
         hovertext=[
-            [f"True {true}, predicted {called}: {n:,}" for called, n in zip(names, row, strict=True)]
+            [f"True {true}, predicted {called}: {n:,.10g}" for called, n in zip(names, row, strict=True)]
             for true, row in zip(names, values, strict=True)
         ],
         hoverinfo="text",
@@ -66,10 +127,9 @@ def confusion_matrix(counts: pd.DataFrame) -> go.Figure:
         # A text trace takes the theme's colour, where the heatmap's own labels assume a white page.
         for strong in (False, True):
             rows, columns = np.nonzero((values > 0) & ((np.asarray(heatmap.z) > 0.6) == strong))
-            text, font = [f"{n:,}" for n in values[rows, columns]], {"color": "white"} if strong else {}
+            text, font = [f"{n:,.10g}" for n in values[rows, columns]], {"color": "white"} if strong else {}
             figure.add_scatter(x=columns, y=rows, text=text, mode="text", textfont=font, hoverinfo="skip")
     xaxis = named_axis(counts.columns, title="Predicted class", range=[-0.5, len(names) - 0.5])
     yaxis = named_axis(counts.index, title="True class", range=[len(names) - 0.5, -0.5])
-    return finish(
-        figure, min(rows_height(len(names)) + 160, 1100), xaxis=xaxis, yaxis=yaxis, showlegend=False
-    )
+    height = height or min(rows_height(len(names)) + 160, 1100)
+    return finish(figure, height, xaxis=xaxis, yaxis=yaxis, showlegend=False)

@@ -11,7 +11,7 @@ PALETTE = (
     *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
     *("#999933", "#7B68C8", "#DDCC77", "#44AA99", "#AA4499", "#CC6677"),
 )
-ACCENT, GREY = PALETTE[0], "#8C8C8C"
+ACCENT, RIVAL, WRONG, GREY = PALETTE[0], PALETTE[1], PALETTE[5], "#8C8C8C"
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:
@@ -29,9 +29,13 @@ def plain(text: object) -> str:
     return html.escape(str(text), quote=False)
 
 
+def shortened(name: str, most: int = 32) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
+
+
 def named_axis(names: Iterable[object], **options: object) -> dict[str, object]:
     """An axis with names at 0, 1, 2…, so that Plotly cannot take them for numbers or dates."""
-    labels = [plain(name if len(name) <= 32 else name[:31] + "…") for name in map(str, names)]
+    labels = [plain(shortened(str(name))) for name in names]
     return {
         "tickvals": list(range(len(labels))),
         "ticktext": labels,

@@ -38,17 +38,22 @@ def _live(run_id: int) -> None:
     run = list_runs().get(run_id)
     if not run or not run.job or not run.active:
         st.rerun()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(run.job.done, _status(run.job))
-        st.button(
-            "Stop training",
-            icon=":material/stop:",
-            on_click=ask_to_stop,
-            args=[run.job.id],
-            disabled=bool(run.job.stopping),
-        )
+    bar(run.job, "Stop training")
     _curves(run)
     st.caption("Training goes on if you close this tab or the app.")
+
+
+def bar(job: Job, stop: str = "Stop this job") -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(job.done, _status(job))
+        st.button(
+            stop,
+            key=f"stop-{job.id}",
+            icon=":material/stop:",
+            on_click=ask_to_stop,
+            args=[job.id],
+            disabled=bool(job.stopping),
+        )
 
 
 def _curves(run: Run) -> None:

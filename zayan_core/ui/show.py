@@ -3,11 +3,12 @@
 import re
 import string
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
 
+from zayan_core.analysis.intervals import ENDS
 from zayan_core.tables.write import frame_to_csv
 
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
@@ -36,9 +37,54 @@ def warnings(sentences: Iterable[str]) -> None:
 
 
 def chart(figure: Any, name: str, key: str | None = None) -> None:
+    st.plotly_chart(figure, key=key or _slug(name), config=_config(name, _CHART_TOOLS), alt=name)
+
+
+def pick_points(figure: Any, name: str) -> list[int]:
+    """A chart in which points can be lassoed or clicked. It gives their `customdata`."""
+    config = _config(name, ["lasso2d", "select2d", *_CHART_TOOLS])
+    event = st.plotly_chart(figure, key=_slug(name), config=config, alt=name, on_select="rerun")
+    return sorted({point["customdata"] for point in event.selection.points})
+
+
+def _config(name: str, tools: list[str]) -> dict[str, Any]:
     image = {"filename": _slug(name), "scale": 2}
-    config = {"displaylogo": False, "modeBarButtons": [_CHART_TOOLS], "toImageButtonOptions": image}
-    st.plotly_chart(figure, key=key or _slug(name), config=config, alt=name)
+    return {"displaylogo": False, "modeBarButtons": [tools], "toImageButtonOptions": image}
+
+
+class Number(NamedTuple):
+    """A figure at the top of a view, with a few words under it and an explanation on hover."""
+
+    label: str
+    value: str | None
+    under: str
+    about: str | None = None
+
+
+def numbers(*figures: Number) -> None:
+    row = st.container(horizontal=True)
+    for label, value, under, about in figures:
+        row.metric(label, value, under, "off", delta_arrow="off", help=about, border=True)
+
+
+def estimate(label: str, line: pd.Series, name: str, about: str, style: str = ".1%") -> Number:
+    """The columns `name`, `name_low` and `name_high`. The style "points" is for a change in a share."""
+    value, low, high = (_format(line[name + end], style) for end in ENDS)
+    unit = " points" * (style == "points")
+    if not value:
+        return Number(label, None, "not estimable", about)
+    return Number(label, value + unit, f"{low} to {high}" if low else "too few rows for an interval", about)
+
+
+def ranges(frame: pd.DataFrame, name: str, style: str = ".1%") -> list[str]:
+    """A column of text from the columns `name`, `name_low` and `name_high`."""
+    return [percent_range(*line, style=style) for line in frame[[name + end for end in ENDS]].to_numpy()]
+
+
+def _format(value: float, style: str) -> str:
+    if pd.isna(value):
+        return ""
+    return (f"{100 * value:+z.1f}" if style == "points" else f"{value:z{style}}").replace("-", "−")
 
 
 def table(frame: pd.DataFrame, name: str, *, full: pd.DataFrame | None = None, **options: Any) -> None:
@@ -49,7 +95,7 @@ def table(frame: pd.DataFrame, name: str, *, full: pd.DataFrame | None = None, *
 
 def download(frame: pd.DataFrame, name: str) -> None:
     st.download_button(
-        f"Download {name[0].lower()}{name[1:]}",
+        f"Download {name if name[1].isupper() else name[0].lower() + name[1:]}",
         lambda: frame_to_csv(frame),
         f"{_slug(name)}.csv",
         "text/csv",
@@ -59,8 +105,9 @@ def download(frame: pd.DataFrame, name: str) -> None:
     )
 
 
-def percent_range(value: float, low: float, high: float) -> str:
-    return "not estimable" if pd.isna(value) else f"{value:.1%} ({low:.1%} to {high:.1%})"
+def percent_range(value: float, low: float, high: float, *, style: str = ".1%") -> str:
+    middle, start, end = (_format(each, style) for each in (value, low, high))
+    return f"{middle} ({start} to {end})" if start else middle or "not estimable"
 
 
 def _slug(name: str) -> str:

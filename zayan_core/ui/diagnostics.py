@@ -1,0 +1,102 @@
+"""What the pages that look inside a model share: the run, its stored findings, and waiting for them."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import pandas as pd
+import streamlit as st
+
+from zayan_core.analysis.scores import HeldOut
+from zayan_core.jobs import runner
+from zayan_core.jobs.start import add_diagnosis
+from zayan_core.ui import pickers, progress, shell, show
+from zayan_core.workspace.findings import DIAGNOSE, Task, load_finding, load_note
+from zayan_core.workspace.jobs import Job, get_job, latest_task
+from zayan_core.workspace.run_rows import RunRows, load_rows
+from zayan_core.workspace.runs import Run, list_runs
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def remembered(entries: int = 64) -> Callable[[Function], Function]:
+    """Cache a function of a finished run, which never changes. The result is shared: do not alter it."""
+    by_run: dict[Any, Any] = {Run: lambda run: (run.id, run.created)}
+    return cast(Any, st.cache_resource(max_entries=entries, hash_funcs=by_run, show_spinner=False))
+
+
+@remembered(8)
+def rows_of(run: Run) -> RunRows:
+    return load_rows(run)
+
+
+@remembered(8)
+def held_of(run: Run) -> HeldOut:
+    rows = rows_of(run)
+    return HeldOut(rows.classes, rows.codes(rows.test), rows.proba, rows.test.groups)
+
+
+@remembered()
+def finding(run: Run, task: Task, name: str) -> pd.DataFrame:
+    return load_finding(run, task, name)
+
+
+@remembered()
+def note(run: Run, task: Task) -> str:
+    """Which rows the findings rest on."""
+    return load_note(run, task)
+
+
+def scored_run(title: str) -> Run:
+    """Begin a page with its title and run. The page ends here unless the run has test scores."""
+    header = st.container(horizontal=True, vertical_alignment="center")
+    header.title(title)
+    if not (runs := list_runs()):
+        shell.empty("No model has been trained yet.", "train", "Train a model")
+    with header:
+        run = pickers.pick_run(runs, label_visibility="collapsed")
+    if not run.scored:
+        progress.follow(run)
+        if not run.active:
+            shell.link("train", "Train a model")
+        st.stop()
+    return run
+
+
+def tabs(run: Run, key: str, views: dict[str, Callable[[Run], None]]) -> None:
+    """Only the open tab is worked out, and its widgets redraw nothing outside it."""
+    for tab, view in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
+        if tab.open:
+            with tab:
+                st.fragment(view)(run)
+
+
+def ready(run: Run, task: Task) -> bool:
+    """Whether the task's findings are stored. If not, it starts the job and shows how that is going."""
+    if task.path(run).exists():
+        return True
+    job = latest_task(run.id, DIAGNOSE, task.text)
+    if job is None or job.state == "done":
+        job = _start(run, task)
+    if job.active:
+        waiting(job.id)
+    elif job.state != "done":
+        show.error(job.message) if job.state == "failed" else st.info("This was stopped before it finished.")
+        st.button("Try again", on_click=_start, args=(run, task), icon=":material/refresh:")
+    return job.state == "done"
+
+
+def _start(run: Run, task: Task) -> Job:
+    if job_id := add_diagnosis(run, task):
+        runner.launch(job_id)
+    job = latest_task(run.id, DIAGNOSE, task.text)
+    assert job, "it was just added, here or in another tab"
+    return job
+
+
+@st.fragment(run_every=0.5)
+def waiting(job_id: int) -> None:
+    """Show a job's progress, and redraw the page when it ends."""
+    if not (job := get_job(job_id)) or not job.active:
+        st.rerun()
+    progress.bar(job)
+    st.caption("This is worked out once and kept with the run. It goes on if you leave the page.")

@@ -1,0 +1,189 @@
+"""The Results page's tabs on classes, features and the run itself."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from zayan_core.analysis import scores
+from zayan_core.analysis.intervals import ENDS
+from zayan_core.charts import scores as charts
+from zayan_core.charts.style import colours
+from zayan_core.config import SETTINGS
+from zayan_core.progress import duration
+from zayan_core.ui import show
+from zayan_core.ui.confidence import roc_curves
+from zayan_core.ui.diagnostics import finding, held_of, note, ready, remembered, rows_of
+from zayan_core.workspace.findings import Task, load_finding
+from zayan_core.workspace.results import Results, load_results
+from zayan_core.workspace.runs import Run
+
+SCORES = {
+    "accuracy": ("Accuracy", "The share of test rows that were classified correctly."),
+    "precision": (
+        "Macro precision",
+        "Of the rows called a class, the share that belong to it; the mean over classes.",
+    ),
+    "recall": ("Macro recall", "Of a class's rows, the share that were found; the mean over classes."),
+    "f1": ("Macro F1", "Precision and recall in one figure; the mean over classes."),
+    "auc": (
+        "Macro AUC",
+        "How often a class's row is ranked above another row; 50% is chance. The mean over classes.",
+    ),
+}
+_SHUFFLED = {"Each feature": None} | {f"Groups correlated at {r} or more": r for r in (0.95, 0.9, 0.8, 0.7)}
+_MEASURES = {"accuracy": "Accuracy", "probability": "Probability of the true class"}
+_BARS = 15
+
+
+@remembered(8)
+def results_of(run: Run) -> Results:
+    return load_results(run)
+
+
+def overview(run: Run) -> None:
+    results = results_of(run)
+    show.numbers(
+        *(
+            show.estimate(
+                label, results.overall.loc[name].set_axis([name + end for end in ENDS]), name, about
+            )
+            for name, (label, about) in SCORES.items()
+        )
+    )
+    show.chart(_comparison(run), "Accuracy beside a random forest and guessing")
+    st.caption(
+        show.safe(f"{results.method} Ranges are 95% intervals; they hold for new rows that are like these.")
+    )
+    show.download(_all_scores(run), "All scores")
+
+
+@remembered()
+def _comparison(run: Run) -> Any:
+    return charts.model_comparison(results_of(run).accuracy, results_of(run).rivals)
+
+
+@remembered()
+def _all_scores(run: Run) -> pd.DataFrame:
+    overall, rivals = results_of(run).overall, results_of(run).rivals
+    leads = rivals[["lead", "lead_low", "lead_high"]].set_axis(overall.columns, axis="columns")
+    parts = [
+        overall.rename(lambda name: f"ZAYAN: {SCORES[name][0]}"),
+        rivals[overall.columns].rename(lambda name: f"{name}: Accuracy"),
+        leads.rename(lambda name: f"ZAYAN's lead over the {name.lower()}"),
+    ]
+    return pd.concat(parts).rename_axis("Score")
+
+
+def confusions(run: Run) -> None:
+    counts, commonest = results_of(run).confusion, scores.commonest_confusions(held_of(run))
+    show.chart(charts.confusion_matrix(counts), "Confusion matrix")
+    st.caption("Each line is a true class. Counts off the diagonal are the classes that it was mistaken for.")
+    show.download(counts.rename_axis("true (down), predicted (across)"), "Confusion matrix")
+    if len(commonest):
+        st.subheader("Commonest confusions")
+        shown = commonest.iloc[:, :3].set_axis(["True class", "Taken for", "Rows"], axis="columns")
+        shown["Share of the true class"] = show.ranges(commonest, "share")
+        show.table(shown, "Commonest confusions", full=commonest)
+
+
+def classes(run: Run) -> None:
+    by_class, support, buckets = _classes(run)
+    show.chart(charts.class_recall(by_class), "Recall of each class")
+    shown = by_class[["class", "rows"]].set_axis(["Class", "Test rows"], axis="columns")
+    for name, label in {"precision": "Precision", "recall": "Recall", "f1": "F1", "auc": "AUC"}.items():
+        shown[label] = show.ranges(by_class, name)
+    show.table(shown, "Scores of each class", full=by_class)
+
+    st.subheader("Each class against the rest (ROC)")
+    show.chart(charts.roc(roc_curves(run), colours(by_class["class"])), "ROC curves")
+    st.caption("The nearer a curve comes to the top left corner, the better its class is told from the rest.")
+    show.download(roc_curves(run), "ROC curves")
+
+    st.subheader("Do rare classes suffer?")
+    show.chart(charts.recall_by_support(by_class, support), "Recall by class size")
+    shown = buckets[["support", "classes"]].set_axis(["Size", "Classes"], axis="columns")
+    shown.insert(1, "Mean recall", show.ranges(buckets, "recall"))
+    st.caption(
+        "A class is common if it has the mean number of training rows or more, and rare below half of that."
+    )
+    show.table(shown, "Recall by class size", full=buckets)
+
+
+@remembered()
+def _classes(run: Run) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame]:
+    rows, held = rows_of(run), held_of(run)
+    support = np.bincount(rows.codes(rows.train), minlength=len(rows.classes))
+    by_class = results_of(run).by_class.join(scores.class_auc(held).drop(columns="class"))
+    return by_class, support, scores.support_scores(held, support)
+
+
+def importance(run: Run) -> None:
+    with st.container(horizontal=True):
+        threshold = _SHUFFLED[st.selectbox("Shuffle", list(_SHUFFLED), key="shuffled", width=300)]
+        measure = st.selectbox(
+            "Measure the loss of", list(_MEASURES), format_func=_MEASURES.__getitem__, key="lost", width=300
+        )
+    if not ready(run, task := Task.of("importance", threshold=threshold)):
+        return
+    found = finding(run, task, "importance").sort_values(measure, ascending=False, kind="stable")
+    title = f"{_MEASURES[measure]} lost, in points, with 95% interval"
+    show.chart(charts.importance(found.head(_BARS), measure, title), "Permutation importance")
+    st.caption(
+        "A long bar is a feature that the model leans on; a grey one cannot be told from no loss. Near "
+        "copies cover for each other, so shuffle them as groups before calling any useless. "
+        + f"The top {_BARS} of {len(found):,} are drawn, and some are there by luck. " * (len(found) > _BARS)
+        + note(run, task)
+    )
+    shown = pd.DataFrame({"Feature": found["feature"]})
+    for name, label in _MEASURES.items():
+        shown[f"{label} lost (points)"] = show.ranges(found, name, "points")
+    show.table(shown.assign(Members=found["members"]) if threshold else shown, "Importance", full=found)
+
+
+def speed(run: Run) -> None:
+    if not ready(run, task := Task.of("latency")):
+        return
+    found = load_finding(run, task, "latency")
+    single, batch, largest = (line for _, line in found.iterrows())
+    show.numbers(
+        show.Number("One row", f"{single['p50']:,.1f} ms", "the median call"),
+        show.Number(f"{batch['batch']:.0f} rows", f"{batch['p50']:,.1f} ms", "the median call"),
+        show.Number(
+            "Rows a second", f"{largest['rows_a_second']:,.0f}", f"in batches of {largest['batch']:,.0f}"
+        ),
+    )
+    labels = [
+        "Rows a call",
+        "Calls timed",
+        "Mean (ms)",
+        "Median (ms)",
+        "p90 (ms)",
+        "p99 (ms)",
+        "Rows a second",
+    ]
+    show.table(
+        found.round(2).round({"rows_a_second": 0}).set_axis(labels, axis="columns"), "Latency", full=found
+    )
+    st.caption(
+        "Nine calls in ten are quicker than p90, and 99 in 100 than p99; a blank means too few calls to "
+        f"tell. {note(run, task)}"
+    )
+    st.button("Measure again", on_click=task.path(run).unlink, args=[True], icon=":material/refresh:")
+
+
+def details(run: Run) -> None:
+    results, every = results_of(run), _all_scores(run)
+    shown = every.apply(lambda row: show.percent_range(*row), axis="columns").rename("Value (95% interval)")
+    show.table(shown.reset_index(), "All scores", full=every)
+    st.markdown(
+        f"Preset {run.plan.preset}, seed {run.plan.seed}. Fitting {results.train_rows:,} rows took "
+        f"{duration(results.fit_seconds)}."
+    )
+    lines = [
+        (about.section, about.label, str(results.settings[name]), name in run.plan.settings)
+        for name, about in SETTINGS.items()
+        if name in results.settings
+    ]
+    show.table(pd.DataFrame(lines, columns=["Section", "Setting", "Value", "Your choice"]), "Settings")

@@ -1,0 +1,133 @@
+"""The test rows that were picked on the map: a list to download, and a close look at one."""
+
+from functools import partial
+from pathlib import PurePath
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from zayan_core.analysis.importance import row_against_class
+from zayan_core.charts.embeddings import probability_bars
+from zayan_core.charts.style import colours
+from zayan_core.tables.phrases import count
+from zayan_core.tables.write import default_suffix, write_table
+from zayan_core.ui import show
+from zayan_core.ui.diagnostics import finding, held_of, remembered, rows_of
+from zayan_core.workspace.findings import Task
+from zayan_core.workspace.run_rows import row_names
+from zayan_core.workspace.runs import Run
+
+_PERCENT = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
+
+
+def describe(run: Run, named: pd.DataFrame) -> pd.DataFrame:
+    """The class and the prediction of each test `row`, under its `name`."""
+    held, rows = held_of(run), named["row"].to_numpy()
+    classes = np.array(held.classes)
+    columns = {"True class": classes[held.truth[rows]], "Prediction": classes[held.predicted[rows]]}
+    return pd.DataFrame({"Row": named["name"], **columns, "Confidence": held.confidence[rows]})
+
+
+def chosen_rows(run: Run, space: Task, points: list[int]) -> None:
+    """`points` are positions in the findings of `space`. The list has the errors first."""
+    named = finding(run, space, "rows").iloc[points]
+    listed = describe(run, named).sort_values("Confidence")
+    wrong = listed["True class"] != listed["Prediction"]
+    listed = pd.concat([listed[wrong], listed[~wrong]])
+    st.subheader(f"{count(len(listed), 'row')} chosen, {wrong.sum():,} wrong")
+    event = st.dataframe(
+        listed,
+        height=min(36 + 35 * len(listed), 246),
+        hide_index=True,
+        column_config={"Confidence": _PERCENT},
+        key=f"chosen-{run.id}-{hash(tuple(points))}",
+        on_select="rerun",
+        selection_mode="single-row-required",
+        alt="Chosen rows",
+    )
+    with st.spinner("Reading the table"):
+        _download(run, named["row"], listed)
+        _one_row(run, space, int(listed.index[next(iter(event.selection.rows), 0)]))
+
+
+def _download(run: Run, rows: pd.Series, listed: pd.DataFrame) -> None:
+    """The user's own rows as they were typed, so that they can be opened in a GIS."""
+    test = rows_of(run).test
+    added = listed[["Prediction", "Confidence"]].rename(columns=str.lower).round(6)
+    added = added.set_axis(test.positions[rows[listed.index]]).sort_index()
+    suffix = default_suffix(table := test.source.load())
+    st.download_button(
+        "Download the chosen rows",
+        partial(write_table, table, added, suffix),
+        f"{PurePath(table.name).stem}-chosen{suffix}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def _one_row(run: Run, space: Task, point: int) -> None:
+    rows, named = rows_of(run), finding(run, space, "rows").iloc[[point]]
+    row, (name, true, called, _) = named.at[point, "row"], describe(run, named).iloc[0]
+    st.subheader(show.safe(f"{name}: {true}" + f", taken for {called}" * (true != called)), anchor=False)
+    left, right = st.columns([2, 3])
+    with left:
+        st.markdown("**Its probabilities**")
+        show.chart(
+            probability_bars(pd.Series(rows.proba[row], rows.classes), colours(rows.classes)), "Probabilities"
+        )
+    with right:
+        st.markdown("**Its nearest training rows, in the learned space**")
+        nearest, distances = (
+            finding(run, space, table).iloc[point].to_numpy() for table in ("nearest", "distances")
+        )
+        shown = {"Training row": row_names(rows.train, nearest), "Class": rows.train.labels[nearest]}
+        show.table(
+            pd.DataFrame(shown | {"Distance": distances.astype(float).round(2)}),
+            "Nearest training rows",
+            height=246,
+        )
+    train, test = _features(run)
+    for label in dict.fromkeys([true, called]):
+        if (members := rows.train.labels == label).any():
+            st.markdown(
+                f"**Its values against the training rows of {show.safe(label)}**, the most unusual first"
+            )
+            found = row_against_class(test.iloc[row], train[members])
+            title = "Values against the " + ("true class" if label == true else "predicted class")
+            show.table(
+                _readable(found),
+                title,
+                full=found,
+                height=min(36 + 35 * len(found), 246),
+                column_config={_BELOW: _PERCENT},
+            )
+
+
+_BELOW = "Share of the class below it"
+
+
+@remembered(2)
+def _features(run: Run) -> tuple[pd.DataFrame, pd.DataFrame]:
+    return rows_of(run).train.features(), rows_of(run).test.features()
+
+
+def _readable(found: pd.DataFrame) -> pd.DataFrame:
+    lines = [
+        {
+            "Feature": line.feature,
+            "This row": _text(line.value),
+            "Typical of the class": _text(line.median if pd.isna(line.commonest) else line.commonest),
+            "Usual range (5% to 95%)": f"{_text(line.low)} to {_text(line.high)}"
+            if pd.notna(line.low)
+            else f"{line.share:.0%} share its category" * pd.notna(line.share),
+            _BELOW: line.percentile,
+        }
+        for line in found.itertuples()
+    ]
+    return pd.DataFrame(lines)
+
+
+def _text(value: object) -> str:
+    return "missing" if pd.isna(value) else f"{value:.6g}" if isinstance(value, float) else str(value)
