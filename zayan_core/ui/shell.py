@@ -12,6 +12,7 @@ from zayan_core.ui import show
 
 PAGES = {
     "Model": {"data": "table_chart", "train": "model_training", "results": "fact_check", "predict": "map"},
+    "Understand": {"embeddings": "scatter_plot", "redundancy": "grid_on", "robustness": "shield"},
     "Human vs model": {"labelling": "how_to_vote"},
     "Experiment": {"runs": "history"},
 }
