@@ -1,9 +1,8 @@
 """How good a run's model is, on rows that it never saw."""
 
-from zayan_core.ui import confidence, diagnostics, progress, results, shell
+from zayan_core.ui import confidence, diagnostics, results, shell
 
-run = diagnostics.scored_run("Results")
-progress.show_verdict(results.results_of(run))
+run = diagnostics.scored_run("Results", verdict=True)
 views = {
     "Scores": results.overview,
     "Confusions": results.confusions,

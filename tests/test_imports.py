@@ -31,7 +31,7 @@ from streamlit.testing.v1 import AppTest
 from zayan_core.ui.shell import page
 app = AppTest.from_string("from zayan_core.ui.shell import main; main()", default_timeout=60).run()
 assert not app.switch_page(str(page({page!r}))).run().exception and app.get("plotly_chart")""")
-    assert not modules & {"torch", "sklearn"}
+    assert not modules & {"torch", "sklearn", "umap"}
 
 
 def test_the_engine_needs_none_of_the_apps_libraries(tmp_path):

@@ -37,7 +37,9 @@ def in_process(monkeypatch):
     monkeypatch.setattr(runner, "launch", runner.run_job)
 
 
-@pytest.mark.parametrize("name", ["train", "results", "predict", "runs"])
+@pytest.mark.parametrize(
+    "name", ["train", "results", "predict", "runs", "embeddings", "redundancy", "robustness"]
+)
 def test_an_empty_page_says_what_to_do_next(open_page, name):
     app = open_page(name)
     assert "yet" in text(app.info)
@@ -105,18 +107,17 @@ def test_results_has_every_score_with_its_interval(open_page, dataset_of, survey
     app = open_page("results")
     assert list(metrics(app)) == ["Accuracy", "Macro precision", "Macro recall", "Macro F1", "Macro AUC"]
     assert all(" to " in metric.delta for metric in app.metric)
-    for title, first in {
-        "Each class": "crop",
-        "All scores": "ZAYAN: Accuracy",
-        "Settings": "General",
+    for title, firsts in {
+        "Each class": ["crop", "Common"],
+        "Details": ["ZAYAN: Accuracy", "General"],
     }.items():
         open_tab(app, "results-tab", title)
-        assert app.dataframe[0].value.iloc[0, 0] == first
+        assert [table.value.iloc[0, 0] for table in app.dataframe] == firsts
 
 
-def test_a_useless_model_is_called_that(open_page, dataset_of, survey, train_run):
+def test_a_useless_model_is_called_that(open_page, dataset_of, survey, train_run, in_process):
     train_run(dataset_of(survey.assign(cover=survey["cover"].sample(frac=1, random_state=0).to_numpy())))
-    for name in ("results", "predict"):
+    for name in ("results", "predict", "redundancy"):
         assert "no better than guessing" in text(open_page(name).error)
 
 

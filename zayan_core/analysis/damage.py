@@ -54,11 +54,16 @@ def damage_trials(
         raise ZayanError(f"The damage must be one of {', '.join(DAMAGES)}, not {damage!r}.")
     pool = np.unique(probe.positions(features)) if len(features) else np.arange(probe.values.shape[1])
     shares = np.unique(np.round(np.multiply(SHARES, len(pool)))) / len(pool)
+    # Each draw starts further along one random order, so that all features are hit about equally often.
+    order = np.random.default_rng(seed).permutation(pool)
+    orders = [np.roll(order, -draw * len(pool) // draws) for draw in range(draws)]
     parts = []
     for level in watched(NOISE_LEVELS if damage == "noise" else shares.tolist(), watcher):
-        generators = (np.random.default_rng([seed, draw]) for draw in range(draws))
-        values = np.stack([_damaged(probe, damage, level, pool, rng) for rng in generators])
-        parts.append(_outcomes(probe, values, rival).assign(level=float(level)))
+        copies = [
+            _damaged(probe, damage, level, each, np.random.default_rng([seed, draw]))
+            for draw, each in enumerate(orders)
+        ]
+        parts.append(_outcomes(probe, np.stack(copies), rival).assign(level=float(level)))
     return pd.concat(parts, ignore_index=True)
 
 
@@ -67,7 +72,7 @@ def _damaged(
 ) -> np.ndarray:
     if damage == "noise":
         return noisy(probe, level * np.isin(np.arange(probe.values.shape[1]), pool), rng)
-    hit = rng.permutation(pool)[: round(level * len(pool))]
+    hit = pool[: round(level * len(pool))]
     return shuffled(probe, hit, rng) if damage == "shuffle" else dropped(probe, hit)
 
 

@@ -123,6 +123,10 @@ class Resampler:
 
 
 def weighted_share(weights: np.ndarray, hits: np.ndarray, among: np.ndarray) -> np.ndarray:
-    chosen = weights if among.all() else weights[:, among]
+    # Not `@`: on products this small, BLAS's threads gain nothing, and stall when a job shares the cores.
+    found, total = (
+        np.einsum("dr,r->d", weights, each.astype(weights.dtype))
+        for each in (np.where(among, hits, 0), among)
+    )
     with np.errstate(invalid="ignore"):
-        return chosen @ hits[among].astype(weights.dtype) / chosen.sum(axis=1)
+        return found / total

@@ -60,20 +60,19 @@ def point_map(
                 mode="markers" if names is None else "markers+text",
                 text=None if names is None else names[rows],
                 textposition="top center",
-                cliponaxis=False,
+                cliponaxis=names is None,
                 marker={"size": 10 if len(x) < 200 else 6 if len(x) < 2000 else 4} | marker,
                 hovertext=texts[rows],
                 hoverinfo="text",
             )
             figure.add_trace(trace, 1, column)
-    frame = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True, "mirror": True}
-    figure.update_xaxes(frame, linecolor=translucent(GREY, 0.4)).update_yaxes(
-        frame, linecolor=translucent(GREY, 0.4)
-    )
-    legend = {"itemsizing": "constant", "title": plain(shortened(str(shades.name), 24))}
+    bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
+    figure.update_xaxes(bare).update_yaxes(bare).update_layout(plot_bgcolor=translucent(GREY, 0.07))
+    title = plain(shortened(str(shades.name), 24))
+    legend: dict[str, Any] = {"itemsizing": "constant", "title": title}
     if any("coloraxis" in marker for *_, marker in layers):
-        figure.update_layout(coloraxis=_scale(shades, legend["title"]))
-        legend = {"orientation": "h"}
+        figure.update_layout(coloraxis=_scale(shades, title))
+        legend = {"y": 0, "yanchor": "bottom"}
     return finish(
         figure.update_annotations(font_size=14), 440, dragmode="lasso", legend=legend, showlegend=True
     )
@@ -92,7 +91,8 @@ def _layers(
         )
         palette = palette or colours(class_order(shades.value_counts().index[: len(PALETTE)]))
         layers = [
-            (plain(shortened(name)), shades == name, {"color": colour}) for name, colour in palette.items()
+            (plain(shortened(name, 24)), shades == name, {"color": colour})
+            for name, colour in palette.items()
         ]
         layers.insert(0, ("(other)", shades.notna() & ~shades.isin(list(palette)), {"color": GREY}))
     layers.insert(0, ("(none)", shades.isna(), {"color": GREY, "symbol": "x-thin-open"}))
@@ -104,7 +104,11 @@ def _scale(shades: pd.Series, title: object) -> dict[str, Any]:
     low, high = shades.quantile([0.02, 0.98])
     limits = {"cmin": low, "cmax": high} if low < high else {}
     scale = ["#5B3A9B", "#2C7FB8", "#21A585", "#7AD151", "#E8C51B"]
-    return {"colorscale": scale, "colorbar": {"title": title, "thickness": 12}, **limits}
+    return {
+        "colorscale": scale,
+        "colorbar": {"title": title, "thickness": 12, "len": 0.85, "y": 1, "yanchor": "top"},
+        **limits,
+    }
 
 
 def probability_bars(proba: pd.Series, palette: dict[str, str]) -> go.Figure:
@@ -125,11 +129,11 @@ def probability_bars(proba: pd.Series, palette: dict[str, str]) -> go.Figure:
     )
 
 
-def spectra(tables: dict[str, pd.DataFrame], title: str) -> go.Figure:
-    """From `spectrum`: the eigenvalues on a log scale, and their cumulative share."""
+def spectra(tables: dict[str, pd.DataFrame], size: str, title: str) -> go.Figure:
+    """From `spectrum`: the column `size` on a log scale, and the cumulative share."""
     figure = make_subplots(1, 2, horizontal_spacing=0.1)
     for (name, table), colour in zip(tables.items(), (ACCENT, RIVAL, GREY), strict=False):
-        for column, y in enumerate(("eigenvalue", "cumulative"), start=1):
+        for column, y in enumerate((size, "cumulative"), start=1):
             trace = go.Scatter(
                 x=table["component"],
                 y=table[y],

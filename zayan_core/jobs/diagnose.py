@@ -2,6 +2,8 @@
 
 from importlib import import_module
 
+from threadpoolctl import threadpool_limits
+
 from zayan_core.jobs.runner import Reporter
 from zayan_core.jobs.subject import Subject
 from zayan_core.workspace.findings import Task, save_findings
@@ -25,4 +27,5 @@ def work(run: Run, report: Reporter) -> None:
         if not task.path(run).exists():  # the one before may have needed it too
             report("Loading the model and its rows", 0.02)
             function = getattr(import_module(f"zayan_core.jobs.{module}"), task.name)
-            save_findings(run, task, function(Subject(run, report), **task.options))
+            with threadpool_limits(1, "blas"):  # its threads spin, and would slow the pages down
+                save_findings(run, task, function(Subject(run, report), **task.options))

@@ -7,11 +7,13 @@ import pandas as pd
 import streamlit as st
 
 from zayan_core.analysis.scores import HeldOut
+from zayan_core.analysis.verdict import beats_guessing
 from zayan_core.jobs import runner
 from zayan_core.jobs.start import add_diagnosis
 from zayan_core.ui import pickers, progress, shell, show
 from zayan_core.workspace.findings import DIAGNOSE, Task, load_finding, load_note
 from zayan_core.workspace.jobs import Job, get_job, latest_task
+from zayan_core.workspace.results import Results, load_results
 from zayan_core.workspace.run_rows import RunRows, load_rows
 from zayan_core.workspace.runs import Run, list_runs
 
@@ -22,6 +24,11 @@ def remembered(entries: int = 64) -> Callable[[Function], Function]:
     """Cache a function of a finished run, which never changes. The result is shared: do not alter it."""
     by_run: dict[Any, Any] = {Run: lambda run: (run.id, run.created)}
     return cast(Any, st.cache_resource(max_entries=entries, hash_funcs=by_run, show_spinner=False))
+
+
+@remembered(8)
+def results_of(run: Run) -> Results:
+    return load_results(run)
 
 
 @remembered(8)
@@ -46,8 +53,11 @@ def note(run: Run, task: Task) -> str:
     return load_note(run, task)
 
 
-def scored_run(title: str) -> Run:
-    """Begin a page with its title and run. The page ends here unless the run has test scores."""
+def scored_run(title: str, *, verdict: bool = False) -> Run:
+    """Begin a page with its title and run. The page ends here unless the run has test scores.
+
+    A useless model always gets its `verdict`, lest its pictures be taken for findings.
+    """
     header = st.container(horizontal=True, vertical_alignment="center")
     header.title(title)
     if not (runs := list_runs()):
@@ -59,6 +69,8 @@ def scored_run(title: str) -> Run:
         if not run.active:
             shell.link("train", "Train a model")
         st.stop()
+    if verdict or not beats_guessing(results_of(run)):
+        progress.show_verdict(results_of(run))
     return run
 
 
@@ -80,7 +92,10 @@ def ready(run: Run, task: Task) -> bool:
     if job.active:
         waiting(job.id)
     elif job.state != "done":
-        show.error(job.message) if job.state == "failed" else st.info("This was stopped before it finished.")
+        if job.state == "failed":
+            show.error(job.message)
+        else:
+            st.info("This was stopped before it finished.")
         st.button("Try again", on_click=_start, args=(run, task), icon=":material/refresh:")
     return job.state == "done"
 

@@ -209,7 +209,7 @@ def geometry(run: Run) -> None:
         ),
     )
     tables = {label: spectrum[spectrum["space"] == name] for name, label in charts.SPACES.items()}
-    show.chart(charts.spectra(tables, "Variance along the component"), "Principal components")
+    show.chart(charts.spectra(tables, "share", "Share of the variance"), "Principal components")
     st.caption(
         f"The sooner the right-hand curve levels off, the fewer directions describe the rows. {note(run, SPACE)}"
     )

@@ -261,6 +261,6 @@ def spectrum(run: Run) -> None:
             for name, table in reversed(tables.items())
         )
     )
-    show.chart(spectra(tables, "Eigenvalue of the Gram matrix"), "Spectrum of the Gram matrix")
+    show.chart(spectra(tables, "eigenvalue", "Eigenvalue of the Gram matrix"), "Spectrum of the Gram matrix")
     st.caption(f"A flat spectrum means that the embeddings point in different directions. {_CAVEAT}")
     show.download(pd.concat(tables, names=["embeddings", None]).droplevel(1), "Eigenvalues")

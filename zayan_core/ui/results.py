@@ -14,9 +14,8 @@ from zayan_core.config import SETTINGS
 from zayan_core.progress import duration
 from zayan_core.ui import show
 from zayan_core.ui.confidence import roc_curves
-from zayan_core.ui.diagnostics import finding, held_of, note, ready, remembered, rows_of
+from zayan_core.ui.diagnostics import finding, held_of, note, ready, remembered, results_of, rows_of
 from zayan_core.workspace.findings import Task, load_finding
-from zayan_core.workspace.results import Results, load_results
 from zayan_core.workspace.runs import Run
 
 SCORES = {
@@ -35,11 +34,6 @@ SCORES = {
 _SHUFFLED = {"Each feature": None} | {f"Groups correlated at {r} or more": r for r in (0.95, 0.9, 0.8, 0.7)}
 _MEASURES = {"accuracy": "Accuracy", "probability": "Probability of the true class"}
 _BARS = 15
-
-
-@remembered(8)
-def results_of(run: Run) -> Results:
-    return load_results(run)
 
 
 def overview(run: Run) -> None:

@@ -12,8 +12,7 @@ from zayan_core.charts import robustness as charts
 from zayan_core.charts.scores import confusion_matrix
 from zayan_core.tables.phrases import quoted
 from zayan_core.ui import show
-from zayan_core.ui.diagnostics import finding, note, ready, remembered, rows_of
-from zayan_core.ui.results import results_of
+from zayan_core.ui.diagnostics import finding, note, ready, remembered, results_of, rows_of
 from zayan_core.workspace.findings import Task
 from zayan_core.workspace.runs import Run
 
