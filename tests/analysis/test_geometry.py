@@ -20,7 +20,7 @@ def test_the_spectrum_and_the_picture_match_scikit_learns_pca(shape):
     pca, found = PCA(min(shape[0] - 1, shape[1])).fit(vectors), geometry.spectrum(vectors)
     np.testing.assert_allclose(found["eigenvalue"], pca.explained_variance_)
     np.testing.assert_allclose(found["cumulative"], pca.explained_variance_ratio_.cumsum())
-    picture = project(vectors, "PCA", components=(3, 1))
+    picture = project(vectors, "PCA", across=3, up=1)
     np.testing.assert_allclose(abs(picture), abs(pca.transform(vectors)[:, [2, 0]]), atol=1e-3)
 
 

@@ -44,8 +44,8 @@ def permutation_importance(
 def row_against_class(row: pd.Series, others: pd.DataFrame) -> pd.DataFrame:
     """Each `feature`'s `value` beside the training rows of a class, the most unusual first.
 
-    A number has the class's `low` (5%), `median` and `high` (95%), and its `percentile` among them. A category
-    has the class's `commonest` one, and the `share` of the class that has the row's.
+    A number has the class's `low` (5%), `median` and `high` (95%), and its `percentile` among them. A
+    category has the class's `commonest` one, and the `share` of the class that has the row's.
     """
     numbers = others.select_dtypes("number")
     values = row[numbers.columns].astype(float)

@@ -99,7 +99,7 @@ class Resampler:
     def _resample(self, statistic: Statistic, among: np.ndarray | None = None) -> tuple[float, float, int]:
         """A statistic's value, its variance, and the number of groups that it rests on."""
         value = float(statistic(np.ones((1, len(self.groups))))[0])
-        units = len(np.unique(self.groups if among is None else self.groups[among]))
+        units = int(np.count_nonzero(np.bincount(self.groups if among is None else self.groups[among])))
         if np.isnan(value) or units < 2:
             return value, np.nan, units
         return value, float(np.nanvar(statistic(self.weights))) * units / (units - 1), units

@@ -18,12 +18,14 @@ def project(
     perplexity: float = 30,
     neighbours: int = 15,
     min_distance: float = 0.1,
-    components: tuple[int, int] = (1, 2),
+    across: int = 1,
+    up: int = 2,
     seed: int = 0,
 ) -> pd.DataFrame:
     """`x` and `y` for each vector. Settings that ask for more points than there are get scaled down.
 
-    `perplexity` is for t-SNE, `neighbours` and `min_distance` for UMAP, and `components` for PCA.
+    `perplexity` is for t-SNE; `neighbours` and `min_distance` are for UMAP; and `across` and `up` number
+    the components of PCA.
     """
     if method not in METHODS:
         raise ZayanError(f"The method must be one of {', '.join(METHODS)}, not {method!r}.")
@@ -31,7 +33,7 @@ def project(
     values = np.asarray(vectors, dtype=np.float32)
     distinct, copies = np.unique(values, axis=0, return_inverse=True)
     if method == "PCA" or len(distinct) < FEWEST:
-        points = _pca(values, components)
+        points = _pca(values, (across, up))
     elif method == "t-SNE":
         points = _tsne(distinct, min(perplexity, (len(distinct) - 1) / 3), seed)[copies]
     else:

@@ -85,6 +85,18 @@ def histogram(values: pd.Series, edges: np.ndarray, name: str, colour: str) -> g
     )
 
 
+def cell_labels(places: np.ndarray, values: np.ndarray, shades: np.ndarray, style: str) -> list[go.Scatter]:
+    """The values of a square heatmap's shaded cells. A text trace takes the theme's colour, where a
+    heatmap's own labels assume a white page."""
+    traces = []
+    for strong in (False, True):
+        rows, columns = np.nonzero((shades > 0) & ((shades > 0.6) == strong))
+        text, font = [f"{n:{style}}" for n in values[rows, columns]], {"color": "white"} if strong else {}
+        position = {"x": places[columns], "y": places[rows]}
+        traces.append(go.Scatter(**position, text=text, mode="text", textfont=font, hoverinfo="skip"))
+    return traces
+
+
 def marker_line(x: float) -> dict[str, Any]:
     """A shape that shows where a slider stands."""
     line = {"color": GREY, "dash": "dash", "width": 1.5}

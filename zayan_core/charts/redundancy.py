@@ -5,10 +5,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from zayan_core.charts.parts import marker_line
+from zayan_core.charts.parts import cell_labels, marker_line
 from zayan_core.charts.style import ACCENT, GREY, WRONG, finish, plain, shortened, translucent
 
 MOST_CELLS = 200  # along a heatmap's side; a screen cannot show more
+_LABELLED = 10  # features whose values fit in their cells
 
 
 def reduction_chart(curve: pd.DataFrame, threshold: float) -> go.Figure:
@@ -36,14 +37,21 @@ def similarity_maps(matrices: dict[str, pd.DataFrame]) -> go.Figure:
             z=values, x=names, y=names, coloraxis="coloraxis", hovertemplate=hover, hoverongaps=False
         )
         figure.add_trace(heatmap, 1, column)
+        if len(names) <= _LABELLED:
+            figure.add_traces(cell_labels(np.array(names), values, abs(values), ".2f"), 1, column)
     short = {plain(name): plain(shortened(name, 24)) for name in matrix.index if len(name) > 24}
     axis = {"type": "category", "showgrid": False, "labelalias": short, "tickfont": {"size": 10}}
-    figure.update_xaxes(axis, matches="x", tickangle=-90).update_annotations(font_size=14)
-    figure.update_yaxes(axis, matches="y", autorange="reversed", showticklabels=False)
+    figure.update_xaxes(axis, matches="x", tickangle=-90, range=[-0.5, len(names) - 0.5]).update_annotations(
+        font_size=14
+    )
+    figure.update_yaxes(axis, matches="y", range=[len(names) - 0.5, -0.5], showticklabels=False)
     figure.update_yaxes(showticklabels=True, col=1)
     scale = [[0, WRONG], [0.5, translucent(GREY, 0.05)], [1, ACCENT]]
     return finish(
-        figure, 540, coloraxis={"cmin": -1, "cmax": 1, "colorscale": scale, "colorbar_thickness": 12}
+        figure,
+        500,
+        showlegend=False,
+        coloraxis={"cmin": -1, "cmax": 1, "colorscale": scale, "colorbar_thickness": 12},
     )
 
 

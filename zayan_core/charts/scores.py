@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from zayan_core.charts.parts import dots, error_bars, estimates, percent_axis, reference
+from zayan_core.charts.parts import cell_labels, dots, error_bars, estimates, percent_axis, reference
 from zayan_core.charts.style import (
     ACCENT,
     GREY,
@@ -115,7 +115,7 @@ def confusion_matrix(counts: pd.DataFrame, height: int | None = None) -> go.Figu
         colorscale=[[0, translucent(GREY, 0.08)], [0.001, translucent(ACCENT, 0.14)], [1, ACCENT]],
         colorbar={"title": "Share of<br>true class", "tickformat": ".0%", "thickness": 12},
         hovertext=[
-            [f"True {true}, predicted {called}: {n:,.10g}" for called, n in zip(names, row, strict=True)]
+            [f"True {true}, predicted {called}: {n:,}" for called, n in zip(names, row, strict=True)]
             for true, row in zip(names, values, strict=True)
         ],
         hoverinfo="text",
@@ -124,11 +124,7 @@ def confusion_matrix(counts: pd.DataFrame, height: int | None = None) -> go.Figu
     )
     figure = go.Figure(heatmap)
     if len(names) <= _LABELLED_CLASSES:
-        # A text trace takes the theme's colour, where the heatmap's own labels assume a white page.
-        for strong in (False, True):
-            rows, columns = np.nonzero((values > 0) & ((np.asarray(heatmap.z) > 0.6) == strong))
-            text, font = [f"{n:,.10g}" for n in values[rows, columns]], {"color": "white"} if strong else {}
-            figure.add_scatter(x=columns, y=rows, text=text, mode="text", textfont=font, hoverinfo="skip")
+        figure.add_traces(cell_labels(np.arange(len(names)), values, np.asarray(heatmap.z), ","))
     xaxis = named_axis(counts.columns, title="Predicted class", range=[-0.5, len(names) - 0.5])
     yaxis = named_axis(counts.index, title="True class", range=[len(names) - 0.5, -0.5])
     height = height or min(rows_height(len(names)) + 160, 1100)

@@ -47,8 +47,8 @@ def named_axis(names: Iterable[object], **options: object) -> dict[str, object]:
 
 def finish(figure: go.Figure, height: int, **layout: object) -> go.Figure:
     """`uirevision` keeps the user's zoom while a live chart is redrawn."""
-    figure.update_layout(height=height, margin={"l": 8, "r": 8, "t": 32, "b": 8}, uirevision="kept")
-    return figure.update_layout(**layout)
+    usual = {"height": height, "margin": {"l": 8, "r": 8, "t": 32, "b": 8}, "uirevision": "kept"}
+    return figure.update_layout(usual, **layout)
 
 
 def rows_height(rows: int) -> int:

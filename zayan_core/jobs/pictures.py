@@ -72,7 +72,8 @@ def feature_map(subject: Subject, **settings: Any) -> Findings:
 
 
 def _projected(subject: Subject, spaces: dict[str, pd.DataFrame], settings: dict[str, Any]) -> pd.DataFrame:
-    method, points = settings["method"], {}
+    method = settings["method"]
+    points: dict[str, pd.DataFrame] = {}
     for (name, vectors), done in zip(spaces.items(), (0.4, 0.7), strict=True):
         slow = ", which takes up to a minute the first time" * (method == "UMAP" and not points)
         call = partial(project, vectors.to_numpy(), **settings)

@@ -1,6 +1,6 @@
 """What the pages that look inside a model share: the run, its stored findings, and waiting for them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast
 
 import pandas as pd
@@ -8,6 +8,7 @@ import streamlit as st
 
 from zayan_core.analysis.scores import HeldOut
 from zayan_core.analysis.verdict import beats_guessing
+from zayan_core.errors import ZayanError
 from zayan_core.jobs import runner
 from zayan_core.jobs.start import add_diagnosis
 from zayan_core.ui import pickers, progress, shell, show
@@ -20,10 +21,14 @@ from zayan_core.workspace.runs import Run, list_runs
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def remembered(entries: int = 64) -> Callable[[Function], Function]:
-    """Cache a function of a finished run, which never changes. The result is shared: do not alter it."""
+def remembered(entries: int = 64, *, slow: bool = False) -> Callable[[Function], Function]:
+    """Cache a function of a finished run, which never changes. The result is shared: do not alter it.
+
+    One that is `slow` on a large table gets a spinner.
+    """
     by_run: dict[Any, Any] = {Run: lambda run: (run.id, run.created)}
-    return cast(Any, st.cache_resource(max_entries=entries, hash_funcs=by_run, show_spinner=False))
+    spinner = slow and "Working it out"
+    return cast(Any, st.cache_resource(max_entries=entries, hash_funcs=by_run, show_spinner=spinner))
 
 
 @remembered(8)
@@ -74,12 +79,23 @@ def scored_run(title: str, *, verdict: bool = False) -> Run:
     return run
 
 
-def tabs(run: Run, key: str, views: dict[str, Callable[[Run], None]]) -> None:
+def tabs(run: Run, key: str, views: Mapping[str, Callable[[Run], None]]) -> None:
     """Only the open tab is worked out, and its widgets redraw nothing outside it."""
     for tab, view in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
         if tab.open:
             with tab:
-                st.fragment(view)(run)
+                _view(run, view)
+
+
+@st.fragment
+def _view(run: Run, view: Callable[[Run], None]) -> None:
+    """A fragment reruns outside the page, so it sees for itself to errors and to a run that was deleted."""
+    if not run.folder.exists():
+        st.rerun()
+    try:
+        view(run)
+    except ZayanError as problem:
+        show.error(problem)
 
 
 def ready(run: Run, task: Task) -> bool:
@@ -96,7 +112,9 @@ def ready(run: Run, task: Task) -> bool:
             show.error(job.message)
         else:
             st.info("This was stopped before it finished.")
-        st.button("Try again", on_click=_start, args=(run, task), icon=":material/refresh:")
+        if st.button("Try again", icon=":material/refresh:"):
+            _start(run, task)
+            st.rerun()
     return job.state == "done"
 
 
@@ -114,4 +132,4 @@ def waiting(job_id: int) -> None:
     if not (job := get_job(job_id)) or not job.active:
         st.rerun()
     progress.bar(job)
-    st.caption("This is worked out once and kept with the run. It goes on if you leave the page.")
+    st.caption("This is worked out once and then kept. It goes on if you leave the page.")

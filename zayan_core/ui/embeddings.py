@@ -19,11 +19,26 @@ from zayan_core.workspace.runs import Run
 SPACE = Task.of("space")
 _SHADES = ("True class", "Prediction", "Errors", "Confidence")
 _ROWS = (250, 500, 1000, 2500, 5000)
-_READING = {
-    "t-SNE": "Only closeness counts: the size of an island and the gaps between islands mean little.",
-    "UMAP": "Only closeness counts: the size of an island and the gaps between islands mean little.",
-    "PCA": "The axes are principal components, so points that overlap here may differ along others.",
+_REACH = "About how many neighbours each point heeds. It is lowered where there are few points."
+# Each option's methods, its help, and its widget with a label, limits and default.
+_OPTIONS: dict[str, tuple[Any, ...]] = {
+    "perplexity": (["t-SNE"], _REACH, st.slider, "Perplexity", 2, 100, 30),
+    "neighbours": (["UMAP"], _REACH, st.slider, "Neighbours", 2, 100, 15),
+    "min_distance": (["UMAP"], "Lower packs islands tighter.", st.slider, "Least distance", 0.0, 0.9, 0.1),
+    "seed": (
+        ["t-SNE", "UMAP"],
+        "Trust the shapes that survive another.",
+        st.number_input,
+        "Seed",
+        0,
+        9999,
+        0,
+    ),
+    "across": (["PCA"], "The first holds the most variance.", st.number_input, "Component across", 1, 20, 1),
+    "up": (["PCA"], None, st.number_input, "Component up", 1, 20, 2),
 }
+_ISLANDS = "Only closeness counts: the size of an island and the gaps between islands mean little."
+_AXES = "The axes are principal components, so points that overlap here may differ along others."
 
 
 def rows(run: Run) -> None:
@@ -36,9 +51,10 @@ def rows(run: Run) -> None:
     with summary:
         _neighbourhoods(run)
     chosen = show.pick_points(_row_map(run, task, shade), "Map of the test rows")
+    reading = _AXES if settings["method"] == "PCA" else _ISLANDS
     st.caption(
         "Each point is a test row, and rows that the model sees as alike lie together. **Draw around some "
-        f"points, or click one, to look at them.** {_READING[settings['method']]} {note(run, task)}"
+        f"points, or click one, to look at them.** {reading} {note(run, task)}"
     )
     if chosen:
         selection.chosen_rows(run, SPACE, chosen)
@@ -65,52 +81,18 @@ def _dimension(label: str, sizes: pd.Series) -> show.Number:
 
 def _settings(key: str, rows: int | None = None) -> dict[str, Any]:
     """The options of `project`. They are in a form, since each choice of them is a job."""
-    keep: dict[str, Any] = {"persist_state": "session"}
-    method = st.segmented_control(
-        "Method", METHODS, default=METHODS[0], required=True, key=f"{key}-method", **keep
-    )
-    settings: dict[str, Any] = {"method": method}
+    method = show.choice("Method", {name: name for name in METHODS}, key=f"{key}-method")
     with st.popover("Settings", icon=":material/tune:"), st.form(f"{key}-settings", border=False, width=320):
-        reach = "About how many neighbours each point heeds. It is lowered where there are few points."
-        if method == "t-SNE":
-            settings["perplexity"] = st.slider(
-                "Perplexity", 2, 100, 30, help=reach, key=f"{key}-perplexity", **keep
-            )
-        elif method == "UMAP":
-            settings["neighbours"] = st.slider(
-                "Neighbours", 2, 100, 15, help=reach, key=f"{key}-neighbours", **keep
-            )
-            settings["min_distance"] = st.slider(
-                "Least distance",
-                0.0,
-                0.95,
-                0.1,
-                0.05,
-                help="Lower packs the islands tighter.",
-                key=f"{key}-distance",
-                **keep,
-            )
-        else:
-            settings["components"] = [
-                st.number_input(label, 1, 20, number, key=f"{key}-component-{number}", **keep)
-                for number, label in enumerate(("Component across", "Component up"), start=1)
-            ]
-        if method != "PCA":
-            settings["seed"] = st.number_input(
-                "Seed",
-                0,
-                9999,
-                0,
-                help="Trust the shapes that survive another seed.",
-                key=f"{key}-seed",
-                **keep,
-            )
+        settings = {
+            name: widget(*limits, help=about, key=f"{key}-{name}", persist_state="session")
+            for name, (methods, about, widget, *limits) in _OPTIONS.items()
+            if method in methods
+        }
         if rows:
-            settings["rows"] = min(
-                rows, st.select_slider("Most rows", _ROWS, 1000, key=f"{key}-most", **keep)
-            )
+            most = st.select_slider("Most rows", _ROWS, 1000, key=f"{key}-most", persist_state="session")
+            settings["rows"] = min(rows, most)
         st.form_submit_button("Redraw", type="primary")
-    return settings
+    return settings | {"method": method}
 
 
 def _pick_shade(run: Run) -> int:
@@ -141,7 +123,7 @@ def _with_coordinates(named: pd.DataFrame, points: pd.DataFrame) -> pd.DataFrame
     return pd.concat([named, *places], axis="columns")
 
 
-@remembered(16)
+@remembered(16, slow=True)
 def _row_map(run: Run, task: Task, shade: int) -> Any:
     shown = _coordinates(run, task)
     hover = [
@@ -208,18 +190,23 @@ def geometry(run: Run) -> None:
             "The model's accuracy", head.iloc[0], "accuracy", "On the same test rows as the votes below."
         ),
     )
+    _components(spectrum, sizes, note(run, SPACE))
+    _votes(scores, head.at[0, "accuracy"])
+
+
+def _components(spectrum: pd.DataFrame, sizes: pd.DataFrame, rows_used: str) -> None:
     tables = {label: spectrum[spectrum["space"] == name] for name, label in charts.SPACES.items()}
     show.chart(charts.spectra(tables, "share", "Share of the variance"), "Principal components")
-    st.caption(
-        f"The sooner the right-hand curve levels off, the fewer directions describe the rows. {note(run, SPACE)}"
-    )
+    st.caption(f"The sooner the right-hand curve levels off, the fewer directions matter. {rows_used}")
     show.download(spectrum, "Principal components")
     shown = sizes.drop(columns=["space", "size", "effective"]).add_prefix("Components for ")
     shown.insert(0, "Space", list(charts.SPACES.values()))
     show.table(shown, "Dimensions", full=sizes)
 
+
+def _votes(scores: pd.DataFrame, accuracy: float) -> None:
     st.subheader("Would the nearest rows do as well as the model?")
-    show.chart(charts.neighbour_chart(scores, head.at[0, "accuracy"]), "Nearest neighbours against the model")
+    show.chart(charts.neighbour_chart(scores, accuracy), "Nearest neighbours against the model")
     st.caption(
         "If a plain vote in the learned space matches the model, that space has done the work. In the table, "
         "the last two columns use the other test rows as neighbours, leaving out a row's own group."

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from zayan_core.analysis import scores
-from zayan_core.analysis.intervals import ENDS
+from zayan_core.analysis.intervals import Estimate
 from zayan_core.charts import scores as charts
 from zayan_core.charts.style import colours
 from zayan_core.config import SETTINGS
@@ -38,14 +38,8 @@ _BARS = 15
 
 def overview(run: Run) -> None:
     results = results_of(run)
-    show.numbers(
-        *(
-            show.estimate(
-                label, results.overall.loc[name].set_axis([name + end for end in ENDS]), name, about
-            )
-            for name, (label, about) in SCORES.items()
-        )
-    )
+    parts = (Estimate(*results.overall.loc[name]).columns(name) for name in SCORES)
+    show.numbers(*show.estimates(pd.concat(map(pd.Series, parts)), SCORES))
     show.chart(_comparison(run), "Accuracy beside a random forest and guessing")
     st.caption(
         show.safe(f"{results.method} Ranges are 95% intervals; they hold for new rows that are like these.")
@@ -89,12 +83,18 @@ def classes(run: Run) -> None:
     for name, label in {"precision": "Precision", "recall": "Recall", "f1": "F1", "auc": "AUC"}.items():
         shown[label] = show.ranges(by_class, name)
     show.table(shown, "Scores of each class", full=by_class)
+    _roc(run)
+    _support(by_class, support, buckets)
 
+
+def _roc(run: Run) -> None:
     st.subheader("Each class against the rest (ROC)")
-    show.chart(charts.roc(roc_curves(run), colours(by_class["class"])), "ROC curves")
+    show.chart(charts.roc(roc_curves(run), colours(rows_of(run).classes)), "ROC curves")
     st.caption("The nearer a curve comes to the top left corner, the better its class is told from the rest.")
     show.download(roc_curves(run), "ROC curves")
 
+
+def _support(by_class: pd.DataFrame, support: np.ndarray, buckets: pd.DataFrame) -> None:
     st.subheader("Do rare classes suffer?")
     show.chart(charts.recall_by_support(by_class, support), "Recall by class size")
     shown = buckets[["support", "classes"]].set_axis(["Size", "Classes"], axis="columns")
@@ -105,7 +105,7 @@ def classes(run: Run) -> None:
     show.table(shown, "Recall by class size", full=buckets)
 
 
-@remembered()
+@remembered(slow=True)
 def _classes(run: Run) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame]:
     rows, held = rows_of(run), held_of(run)
     support = np.bincount(rows.codes(rows.train), minlength=len(rows.classes))
@@ -114,26 +114,27 @@ def _classes(run: Run) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame]:
 
 
 def importance(run: Run) -> None:
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="medium"):
         threshold = _SHUFFLED[st.selectbox("Shuffle", list(_SHUFFLED), key="shuffled", width=300)]
-        measure = st.selectbox(
-            "Measure the loss of", list(_MEASURES), format_func=_MEASURES.__getitem__, key="lost", width=300
-        )
+        measure = show.choice("Measure the loss of", _MEASURES, key="lost")
     if not ready(run, task := Task.of("importance", threshold=threshold)):
         return
     found = finding(run, task, "importance").sort_values(measure, ascending=False, kind="stable")
     title = f"{_MEASURES[measure]} lost, in points, with 95% interval"
     show.chart(charts.importance(found.head(_BARS), measure, title), "Permutation importance")
-    st.caption(
-        "A long bar is a feature that the model leans on; a grey one cannot be told from no loss. Near "
-        "copies cover for each other, so shuffle them as groups before calling any useless. "
-        + f"The top {_BARS} of {len(found):,} are drawn, and some are there by luck. " * (len(found) > _BARS)
-        + note(run, task)
-    )
+    st.caption(f"{_reading_importance(found, measure)} {note(run, task)}")
     shown = pd.DataFrame({"Feature": found["feature"]})
     for name, label in _MEASURES.items():
         shown[f"{label} lost (points)"] = show.ranges(found, name, "points")
     show.table(shown.assign(Members=found["members"]) if threshold else shown, "Importance", full=found)
+
+
+def _reading_importance(found: pd.DataFrame, measure: str) -> str:
+    reading = "A long bar is what the model leans on; a grey one cannot be told from no loss."
+    if not (found[f"{measure}_low"] > 0).any():
+        reading = "**Nothing here causes a clear loss on its own.**"
+    top = f" The top {_BARS} of {len(found):,} are drawn, and some are there by luck." * (len(found) > _BARS)
+    return f"{reading} Near copies cover for each other, so shuffle groups before calling any useless.{top}"
 
 
 def speed(run: Run) -> None:

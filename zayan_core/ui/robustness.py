@@ -35,61 +35,70 @@ _KINDS = {
         "Noise is Gaussian, in each feature's own spread; categories are left alone.",
     ),
 }
+_DAMAGED = {
+    "accuracy": ("Accuracy", "The mean of the draws, with a 95% interval for both rows and draws."),
+    "change": ("Change", "From the same rows without damage.", "points"),
+    "rival": ("Random forest", "Its accuracy on the very same damaged rows."),
+    "agreement": (
+        "Neighbours agree",
+        f"The share of a row's {NEIGHBOURS} nearest test rows, in the learned space, that are of its class.",
+    ),
+}
+_VOTED = {
+    "accuracy": ("Accuracy of the vote", "The class that most copies were given."),
+    "change": ("Change", "From the plain prediction on the same rows.", "points"),
+    "flipped": ("Rows that waver", "At least one copy got another class than the row itself."),
+}
+_NUDGED = {
+    "flipped": ("Rows that change class", "These lie within a nudge of a border between classes."),
+    "change": (
+        "Mean change in the logits",
+        "Logits are the model's scores for the classes: log-odds.",
+        ".3f",
+    ),
+}
 _VOTERS = 5  # the paper's number of copies
 
 
 def damage(run: Run) -> None:
-    bar = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
-    kind = bar.segmented_control(
-        "Damage",
-        list(_KINDS),
-        default="drop",
-        format_func=lambda key: _KINDS[key][0],
-        required=True,
-        key="damage",
-        persist_state="session",
-    )
-    slot, names = bar.container(), rows_of(run).train.schema.feature_names
-    with bar:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        kind = show.choice("Damage", {key: about[0] for key, about in _KINDS.items()}, key="damage")
+        slot, names = st.container(), rows_of(run).train.schema.feature_names
         named = _pick_features(run, names)
     if not ready(run, task := Task.of("damage", features=named)):
         return
-    curve, pool = finding(run, task, kind), len(named or names)
-    levels = curve["level"].tolist()
-    level = slot.select_slider(
+    with slot:
+        level = _pick_level(run, task, kind, len(named or names))
+    _show_damage(run, task, kind, level)
+
+
+def _pick_level(run: Run, task: Task, kind: str, pool: int) -> float:
+    """Named features start out all lost, since that is the question that naming them asks."""
+    levels = finding(run, task, kind)["level"].tolist()
+    start = 1 if task.options["features"] else 0.5 if kind == "noise" else 0.25
+    return st.select_slider(
         _KINDS[kind][1],
         levels,
-        min(levels, key=lambda each: abs(each - (1 if named else 0.5 if kind == "noise" else 0.25))),
-        lambda each: f"{each:g}" if kind == "noise" else f"{round(each * pool):,} of {pool:,} ({each:.0%})",
+        min(levels, key=lambda level: abs(level - start)),
+        lambda level: (
+            f"{level:g}" if kind == "noise" else f"{round(level * pool):,} of {pool:,} ({level:.0%})"
+        ),
         key=f"level-{kind}-{run.id}-{task.path(run).stem}",
         persist_state="session",
     )
-    line = curve.iloc[levels.index(level)]
-    show.numbers(
-        show.estimate(
-            "Accuracy", line, "accuracy", "The mean of the draws, with a 95% interval for rows and draws."
-        ),
-        show.estimate("Change", line, "change", "From the same rows without damage.", "points"),
-        show.estimate("Random forest", line, "rival", "Its accuracy on the very same damaged rows."),
-        show.estimate(
-            "Neighbours agree",
-            line,
-            "agreement",
-            f"The share of a row's {NEIGHBOURS} nearest test rows, in the learned space, that are of its class.",
-        ),
-    )
-    curves, matrix, counts = _damage_charts(run, task, kind, level)
+
+
+def _show_damage(run: Run, task: Task, kind: str, level: float) -> None:
+    curve, (curves, matrix, counts) = finding(run, task, kind), _damage_charts(run, task, kind, level)
+    show.numbers(*show.estimates(curve.set_index("level").loc[level], _DAMAGED))
     left, right = st.columns(2)
     with left:
         show.chart(curves, "Accuracy under damage")
     with right:
         show.chart(matrix, "Confusion matrix under damage")
-    scope = f"Only {quoted(named)} {'are' if named[1:] else 'is'} damaged. " if named else ""
-    st.caption(
-        show.safe(
-            f"The flatter the curve, the more the model can take. {_KINDS[kind][2]} {scope}Nothing is retrained. {note(run, task)}"
-        )
-    )
+    scope = f" The damage is to {quoted(named)} only." if (named := task.options["features"]) else ""
+    reading = f"The flatter the curve, the more the model can take. {_KINDS[kind][2]}{scope}"
+    st.caption(show.safe(f"{reading} Nothing is retrained. {note(run, task)}"))
     with st.container(horizontal=True):
         show.download(curve, "Damage curves")
         show.download(counts, "Confusion matrix")
@@ -144,14 +153,7 @@ def votes(run: Run) -> None:
     views = st.select_slider(
         "Disturbed copies of each row", found["views"].tolist(), _VOTERS, key="views", width=420
     )
-    line = found.set_index("views").loc[views]
-    show.numbers(
-        show.estimate("Accuracy of the vote", line, "accuracy", "The class that most copies were given."),
-        show.estimate("Change", line, "change", "From the plain prediction on the same rows.", "points"),
-        show.estimate(
-            "Rows that waver", line, "flipped", "At least one copy got another class than the row itself."
-        ),
-    )
+    show.numbers(*show.estimates(found.set_index("views").loc[views], _VOTED))
     show.chart(charts.votes_chart(found), "Test-time augmentation")
     st.caption(
         "Voting helps only where a bar lies wholly above zero. Copies are disturbed as in pretraining: noise "
@@ -193,19 +195,8 @@ def sensitivity(run: Run) -> None:
     )
     rows, summary = finding(run, STRESS, "sensitivity"), finding(run, STRESS, "sensitivity-summary")
     line = summary.set_index("step").loc[step]
-    show.numbers(
-        show.estimate(
-            "Rows that change class", line, "flipped", "These lie within a nudge of a border between classes."
-        ),
-        show.estimate(
-            "Mean change in the logits",
-            line,
-            "change",
-            "Logits are the model's scores for the classes. A change of 0.1 moves odds by about a tenth.",
-            ".3f",
-        ),
-        show.Number("Median change", f"{line['change_median']:.3f}", "half of the rows move less"),
-    )
+    median = show.Number("Median change", f"{line['change_median']:.3f}", "half of the rows move less")
+    show.numbers(*show.estimates(line, _NUDGED), median)
     show.chart(charts.sensitivity_chart(rows[rows["step"] == step]), "Local sensitivity")
     st.caption(
         "Each row's numbers are nudged in one random direction. A long tail means that some rows' answers "

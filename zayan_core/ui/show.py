@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -52,6 +52,20 @@ def _config(name: str, tools: list[str]) -> dict[str, Any]:
     return {"displaylogo": False, "modeBarButtons": [tools], "toImageButtonOptions": image}
 
 
+def choice(label: str, options: Mapping[str, str], key: str) -> str:
+    """A row of buttons, one of which is always chosen: at first, the first. `options` has their labels."""
+    chosen = st.segmented_control(
+        label,
+        list(options),
+        default=next(iter(options)),
+        format_func=options.__getitem__,
+        required=True,
+        key=key,
+        persist_state="session",
+    )
+    return str(chosen)
+
+
 class Number(NamedTuple):
     """A figure at the top of a view, with a few words under it and an explanation on hover."""
 
@@ -74,6 +88,11 @@ def estimate(label: str, line: pd.Series, name: str, about: str, style: str = ".
     if not value:
         return Number(label, None, "not estimable", about)
     return Number(label, value + unit, f"{low} to {high}" if low else "too few rows for an interval", about)
+
+
+def estimates(line: pd.Series, about: Mapping[str, tuple[str, ...]]) -> list[Number]:
+    """`about` has each score's label, its explanation, and perhaps its style."""
+    return [estimate(label, line, name, *rest) for name, (label, *rest) in about.items()]
 
 
 def ranges(frame: pd.DataFrame, name: str, style: str = ".1%") -> list[str]:
