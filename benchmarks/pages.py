@@ -5,8 +5,12 @@
 
 The arguments are those of `zayan train`. With none, it takes the latest run in the workspace. The clock
 runs in the browser, from the key press or click until the frame after the page's last change is drawn.
+
+The bare page is timed twice: with Streamlit's own settings, and with the app's. The app turns off the
+garbage collection that Streamlit forces after every script run, which is over half of a bare page's time.
 """
 
+import math
 import os
 import shutil
 import socket
@@ -23,6 +27,7 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 ROOT = Path(__file__).parents[1]
+BARE = ROOT / "benchmarks" / "bare_page.py"
 TARGET_RATIO = 2
 REPEATS = 5  # each move is to a new value, and the shortest slider has six
 PAGES = ("Results", "Embeddings", "Redundancy", "Robustness")
@@ -54,11 +59,11 @@ STOPWATCH = """() => { window.taken = new Promise(resolve => {
 
 
 @contextmanager
-def serve(script: Path) -> Iterator[str]:
+def serve(script: Path, *options: str) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
-    # Both servers start in the project's folder, so both take its Streamlit settings.
+    command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}", *options]
+    # Every server starts in the project's folder, and so takes its Streamlit settings.
     with subprocess.Popen(
         [*command, "--server.headless=true"], cwd=ROOT, stdout=subprocess.DEVNULL
     ) as server:
@@ -103,14 +108,15 @@ def time_return(tab: Page, page: str) -> float:
     return statistics.median(times)
 
 
-def time_slider(tab: Page, page: str, view: str | None = None) -> float | None:
+def time_slider(tab: Page, page: str, view: str | None = None) -> float:
+    """NaN if the view has no slider, as the heatmaps of a few features have not."""
     go(tab, page)
     settle(tab)
     if view:
         tab.get_by_role("tab", name=view, exact=True).click()
         settle(tab)
     if not (sliders := tab.get_by_role("slider")).count():
-        return None
+        return math.nan
     sliders.first.press("Home")
     settle(tab)
     return statistics.median(
@@ -122,24 +128,29 @@ def measure() -> None:
     with ExitStack() as stack:
         chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
         browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=chromium)
-        bare, app = (browser.new_page(viewport={"width": 1366, "height": 900}) for _ in range(2))
-        bare.goto(stack.enter_context(serve(ROOT / "benchmarks" / "bare_page.py")))
+        app, *bare = (browser.new_page(viewport={"width": 1366, "height": 900}) for _ in range(3))
+        for tab, collect in zip(bare, ("true", "false"), strict=True):
+            tab.goto(stack.enter_context(serve(BARE, f"--runner.postScriptGC={collect}")))
         app.goto(stack.enter_context(serve(ROOT / "app.py")) + "/results")
         settle(app)
-        yardstick = time_return(bare, "Bare")
-        for page in PAGES:
-            report(f"Return to {page}", time_return(app, page), yardstick)
-        moving = time_slider(bare, "Bare")
-        for page, view in SLIDERS:
-            report(f"Slider of {page}, {view}", time_slider(app, page, view), moving)
+        compare(app, bare)
 
 
-def report(name: str, taken: float | None, bare: float | None) -> None:
-    if taken and bare:
-        verdict = "" if taken <= TARGET_RATIO * bare else "  over the target"
-        print(
-            f"{name:42} {taken:5.0f} ms, bare {bare:4.0f} ms, ratio {taken / bare:.2f}{verdict}", flush=True
-        )
+def compare(app: Page, bare: list[Page]) -> None:
+    returns = [time_return(tab, "Bare") for tab in bare]
+    print(f"{'':42} {'ms':>5}  times the bare page: with Streamlit's settings, with the app's")
+    for page in PAGES:
+        report(f"Return to {page}", time_return(app, page), returns)
+    moves = [time_slider(tab, "Bare") for tab in bare]
+    for page, view in SLIDERS:
+        report(f"Slider of {page}, {view}", time_slider(app, page, view), moves)
+
+
+def report(name: str, taken: float, bare: list[float]) -> None:
+    ratios = (
+        f"{taken / each:.2f} of {each:3.0f} ms{' (over)' * (taken > TARGET_RATIO * each):7}" for each in bare
+    )
+    print(f"{name:42} {taken:5.0f} ", *ratios, flush=True)
 
 
 def main(training: list[str]) -> None:

@@ -54,7 +54,7 @@ def rows(run: Run) -> None:
     reading = _AXES if settings["method"] == "PCA" else _ISLANDS
     st.caption(
         "Each point is a test row, and rows that the model sees as alike lie together. **Draw around some "
-        f"points, or click one, to look at them.** {reading} {note(run, task)}"
+        f"points to list them and look at each.** {reading} {note(run, task)}"
     )
     if chosen:
         selection.chosen_rows(run, SPACE, chosen)
@@ -82,7 +82,7 @@ def _dimension(label: str, sizes: pd.Series) -> show.Number:
 def _settings(key: str, rows: int | None = None) -> dict[str, Any]:
     """The options of `project`. They are in a form, since each choice of them is a job."""
     method = show.choice("Method", {name: name for name in METHODS}, key=f"{key}-method")
-    with st.popover("Settings", icon=":material/tune:"), st.form(f"{key}-settings", border=False, width=320):
+    with show.form("Settings", "tune", "Redraw", f"{key}-settings"):
         settings = {
             name: widget(*limits, help=about, key=f"{key}-{name}", persist_state="session")
             for name, (methods, about, widget, *limits) in _OPTIONS.items()
@@ -91,7 +91,6 @@ def _settings(key: str, rows: int | None = None) -> dict[str, Any]:
         if rows:
             most = st.select_slider("Most rows", _ROWS, 1000, key=f"{key}-most", persist_state="session")
             settings["rows"] = min(rows, most)
-        st.form_submit_button("Redraw", type="primary")
     return settings | {"method": method}
 
 

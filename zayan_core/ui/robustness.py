@@ -109,10 +109,10 @@ def _pick_features(run: Run, names: list[str]) -> list[str]:
     key = f"damaged-{run.id}"
     chosen = set(st.session_state.get(key, ()))
     label = f"{len(chosen):,} named" if chosen else "Name features"
-    with st.popover(label, icon=":material/checklist:"), st.form(f"{key}-form", border=False, width=420):
+    with show.form(label, "checklist", "Damage these", f"{key}-form"):
         about = "What if you lost the NIR bands? Type part of a name to find them. Leave it empty for all."
-        st.multiselect(about, names, placeholder="All features", key=key, persist_state="session")
-        st.form_submit_button("Damage these", type="primary")
+        options: dict[str, Any] = {"filter_mode": "contains", "persist_state": "session"}
+        st.multiselect(about, names, placeholder="All features", key=key, **options)
     return [name for name in names if name in chosen]
 
 

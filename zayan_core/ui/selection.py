@@ -18,7 +18,7 @@ from zayan_core.workspace.findings import Task
 from zayan_core.workspace.run_rows import row_names
 from zayan_core.workspace.runs import Run
 
-_PERCENT = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1)
+_PERCENT = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, step=0.01)
 
 
 def describe(run: Run, named: pd.DataFrame) -> pd.DataFrame:

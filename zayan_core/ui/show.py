@@ -2,7 +2,8 @@
 
 import re
 import string
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -41,7 +42,7 @@ def chart(figure: Any, name: str, key: str | None = None) -> None:
 
 
 def pick_points(figure: Any, name: str) -> list[int]:
-    """A chart in which points can be lassoed or clicked. It gives their `customdata`."""
+    """A chart in which points can be lassoed. It gives their `customdata`."""
     config = _config(name, ["lasso2d", "select2d", *_CHART_TOOLS])
     event = st.plotly_chart(figure, key=_slug(name), config=config, alt=name, on_select="rerun")
     return sorted({point["customdata"] for point in event.selection.points})
@@ -64,6 +65,20 @@ def choice(label: str, options: Mapping[str, str], key: str) -> str:
         persist_state="session",
     )
     return str(chosen)
+
+
+@contextmanager
+def form(label: str, icon: str, submit: str, key: str) -> Iterator[None]:
+    """Widgets behind a button, which take effect together. A new key is what closes it afterwards."""
+    sent = st.session_state.get(f"{key}-sent", 0)
+    with (
+        st.popover(label, icon=f":material/{icon}:", key=f"{key}-{sent}"),
+        st.form(key, border=False, width=400),
+    ):
+        yield
+        st.form_submit_button(
+            submit, type="primary", on_click=st.session_state.update, args=[{f"{key}-sent": sent + 1}]
+        )
 
 
 class Number(NamedTuple):
