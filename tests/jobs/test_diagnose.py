@@ -22,7 +22,7 @@ def test_a_picture_waits_neither_for_training_nor_for_a_measurement(run):
     def impatient(message, done, seconds_left):
         assert "Waiting" not in message
 
-    with lock("queue-cpu0"), lock("queue-measurements"):
+    with lock("queue-cpu0"), lock(f"queue-measurements-{run.id}"):
         run_job(add_diagnosis(run, SPACE), impatient)
         with pytest.raises(AssertionError, match="Waiting"):
             run_job(add_diagnosis(run, Task.of("latency")), impatient)

@@ -8,20 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from zayan_core.charts.parts import LEGEND_ABOVE, dots_by_place, percent_axis, reference
-from zayan_core.charts.style import (
-    ACCENT,
-    GREY,
-    PALETTE,
-    RIVAL,
-    colours,
-    finish,
-    named_axis,
-    plain,
-    rows_height,
-    shortened,
-    translucent,
-)
+from zayan_core.charts.parts import LEGEND_ABOVE, TINT, dots_by_place, percent_axis, reference
+from zayan_core.charts.style import GREY, PALETTE, colours, finish, named_axis, plain, rows_height, shortened
 from zayan_core.tables.labels import class_order
 
 SPACES = {"learned": "Learned space", "raw": "Raw features"}
@@ -67,7 +55,7 @@ def point_map(
             )
             figure.add_trace(trace, 1, column)
     bare = {"showticklabels": False, "showgrid": False, "zeroline": False}
-    figure.update_xaxes(bare).update_yaxes(bare).update_layout(plot_bgcolor=translucent(GREY, 0.07))
+    figure.update_xaxes(bare).update_yaxes(bare).update_layout(plot_bgcolor=TINT)
     title = plain(shortened(str(shades.name), 24))
     legend: dict[str, Any] = {"itemsizing": "constant", "title": title}
     if any("coloraxis" in marker for *_, marker in layers):
@@ -132,7 +120,7 @@ def probability_bars(proba: pd.Series, palette: dict[str, str]) -> go.Figure:
 def spectra(tables: dict[str, pd.DataFrame], size: str, title: str) -> go.Figure:
     """From `spectrum`: the column `size` on a log scale, and the cumulative share."""
     figure = make_subplots(1, 2, horizontal_spacing=0.1)
-    for (name, table), colour in zip(tables.items(), (ACCENT, RIVAL, GREY), strict=False):
+    for (name, table), colour in zip(tables.items(), PALETTE, strict=False):
         for column, y in enumerate((size, "cumulative"), start=1):
             trace = go.Scatter(
                 x=table["component"],
@@ -158,7 +146,7 @@ def spectra(tables: dict[str, pd.DataFrame], size: str, title: str) -> go.Figure
 def neighbour_chart(scores: pd.DataFrame, head: float) -> go.Figure:
     """From `neighbour_scores` for each `space`, with a line at the model's own accuracy."""
     figure, ks = go.Figure(), list(scores["k"].unique())
-    for (space, name), colour, shift in zip(SPACES.items(), (ACCENT, RIVAL), (-0.04, 0.04), strict=True):
+    for (space, name), colour, shift in zip(SPACES.items(), PALETTE, (-0.04, 0.04), strict=False):
         part = scores[scores["space"] == space]
         figure.add_trace(dots_by_place(part, "accuracy", name, colour, shift, mode="lines+markers"))
     figure.add_trace(reference("The model itself", ends := [-0.3, len(ks) - 0.7], [head] * 2))

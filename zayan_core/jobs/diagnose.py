@@ -10,8 +10,8 @@ from zayan_core.workspace.findings import Task, save_findings
 from zayan_core.workspace.jobs import get_job
 from zayan_core.workspace.runs import Run
 
-# Each task is the function of its name in one of these modules. A module is also a queue, apart from
-# training's, so that a picture waits neither for a search nor for a long measurement.
+# Each task is the function of its name in one of these modules. Each run has a queue for each module, apart
+# from training's, so that a picture waits neither for a search nor for a long measurement.
 _MODULES = {
     "pictures": ("space", "row_map", "feature_map", "redundancy"),
     "measurements": ("damage", "stress", "importance", "latency"),
@@ -23,7 +23,7 @@ def work(run: Run, report: Reporter) -> None:
     assert job, "a job that takes reports exists"
     task = Task(job.task)
     module = next(module for module, names in _MODULES.items() if task.name in names)
-    with report.turn(module, "Waiting for another diagnostic to finish"):
+    with report.turn(f"{module}-{run.id}", "Waiting for another diagnostic of this run to finish"):
         if not task.path(run).exists():  # the one before may have needed it too
             report("Loading the model and its rows", 0.02)
             function = getattr(import_module(f"zayan_core.jobs.{module}"), task.name)

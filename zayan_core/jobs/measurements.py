@@ -11,7 +11,7 @@ from zayan_core.analysis.importance import permutation_importance
 from zayan_core.analysis.latency import latency as time_predictions
 from zayan_core.analysis.redundancy import feature_groups, spearman
 from zayan_core.errors import UnseenCategoryWarning
-from zayan_core.jobs.subject import Subject
+from zayan_core.jobs.subject import Subject, enough_to_correlate
 from zayan_core.model.devices import choose_device
 from zayan_core.workspace.findings import Findings
 
@@ -68,7 +68,7 @@ def importance(subject: Subject, threshold: float | None) -> Findings:
 
 
 def _redundant_sets(train: pd.DataFrame, threshold: float) -> dict[str, list[str]]:
-    groups = feature_groups(spearman(train), threshold, train.isna().sum())
+    groups = feature_groups(spearman(enough_to_correlate(train)), threshold, train.isna().sum())
     members = groups["feature"].groupby(groups["kept"].fillna(groups["feature"]), sort=False).agg(list)
     return {f"{kept} and {len(each) - 1} more" if each[1:] else kept: each for kept, each in members.items()}
 

@@ -10,14 +10,13 @@ from zayan_core.analysis import geometry
 from zayan_core.analysis import redundancy as overlap
 from zayan_core.analysis.probe import Coding
 from zayan_core.analysis.projection import project
-from zayan_core.jobs.subject import Subject, sampled
+from zayan_core.jobs.subject import Subject, enough_to_correlate, sampled
 from zayan_core.workspace.findings import Findings, Task, load_finding, save_findings
 from zayan_core.workspace.run_rows import row_names
 
 _TEST_ROWS, _TRAIN_ROWS = 5000, 50_000
 _NEAREST = 10
 _COLUMN_ROWS = 2000  # of each raw feature, for placing it in a picture
-_CORRELATED_CELLS = 2 * 10**7
 
 
 def space(subject: Subject) -> Findings:
@@ -90,8 +89,7 @@ def redundancy(subject: Subject) -> Findings:
     train, unlabelled, model = subject.rows.train, subject.rows.unlabelled, subject.model
     frame = train.features()
     subject.report("Correlating the features", 0.3)
-    correlated = _enough_rows(frame)
-    correlations = overlap.spearman(correlated)
+    correlations = overlap.spearman(correlated := enough_to_correlate(frame))
     subject.report("Drawing the embeddings as they were before pretraining", 0.7)
     options = {"groups": train.groups, "X_unlabelled": unlabelled.features()}
     tables = {
@@ -101,10 +99,3 @@ def redundancy(subject: Subject) -> Findings:
         "after": overlap.feature_embeddings(model),
     }
     return Findings(tables, f"Correlations come from {sampled(len(correlated), len(frame), 'training')}.")
-
-
-def _enough_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    """A sample of a large table, unless it would make a feature that rarely varies look constant."""
-    sample = frame.sample(min(len(frame), _CORRELATED_CELLS // frame.shape[1]), random_state=0)
-    flat = sample.columns[sample.nunique() < 2]
-    return frame if len(sample) == len(frame) or (frame[flat].nunique() > 1).any() else sample

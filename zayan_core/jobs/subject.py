@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from zayan_core.analysis.probe import Probe, Watcher
 from zayan_core.jobs.runner import Reporter
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _BUDGET = 2 * 10**12  # multiply-adds for one diagnostic: well under a minute on a laptop
 _CELL_WORK = 2000  # what preparing a cell costs, in the same unit
 _FEWEST_ROWS = 100
+_CORRELATED_CELLS = 2 * 10**7
 _REPORT_SECONDS = 0.2
 
 
@@ -91,6 +93,13 @@ class Subject:
         while wait([future], _REPORT_SECONDS).not_done:
             self.report(f"{message} ({time.monotonic() - began:.0f} s so far)", done)
         return future.result()
+
+
+def enough_to_correlate(frame: pd.DataFrame) -> pd.DataFrame:
+    """A sample of a large table, unless it would make a feature that rarely varies look constant."""
+    sample = frame.sample(min(len(frame), _CORRELATED_CELLS // frame.shape[1]), random_state=0)
+    flat = sample.columns[sample.nunique() < 2]
+    return frame if len(sample) == len(frame) or (frame[flat].nunique() > 1).any() else sample
 
 
 def sampled(used: int, rows: int, kind: str) -> str:

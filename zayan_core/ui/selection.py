@@ -10,7 +10,7 @@ import streamlit as st
 from zayan_core.analysis.importance import row_against_class
 from zayan_core.charts.embeddings import probability_bars
 from zayan_core.charts.style import colours
-from zayan_core.tables.phrases import count
+from zayan_core.tables.phrases import count, quote
 from zayan_core.tables.write import default_suffix, write_table
 from zayan_core.ui import show
 from zayan_core.ui.diagnostics import finding, held_of, remembered, rows_of
@@ -19,6 +19,7 @@ from zayan_core.workspace.run_rows import row_names
 from zayan_core.workspace.runs import Run
 
 _PERCENT = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, step=0.01)
+_BELOW = "Share of the class below it"
 
 
 def describe(run: Run, named: pd.DataFrame) -> pd.DataFrame:
@@ -38,7 +39,7 @@ def chosen_rows(run: Run, space: Task, points: list[int]) -> None:
     st.subheader(f"{count(len(listed), 'row')} chosen, {wrong.sum():,} wrong")
     event = st.dataframe(
         listed,
-        height=min(36 + 35 * len(listed), 246),
+        height=_height(listed),
         hide_index=True,
         column_config={"Confidence": _PERCENT},
         key=f"chosen-{run.id}-{hash(tuple(points))}",
@@ -57,14 +58,8 @@ def _download(run: Run, rows: pd.Series, listed: pd.DataFrame) -> None:
     added = listed[["Prediction", "Confidence"]].rename(columns=str.lower).round(6)
     added = added.set_axis(test.positions[rows[listed.index]]).sort_index()
     suffix = default_suffix(table := test.source.load())
-    st.download_button(
-        "Download the chosen rows",
-        partial(write_table, table, added, suffix),
-        f"{PurePath(table.name).stem}-chosen{suffix}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
+    file = f"{PurePath(table.name).stem}-chosen{suffix}"
+    show.download_file("The chosen rows", partial(write_table, table, added, suffix), file)
 
 
 def _one_row(run: Run, space: Task, point: int) -> None:
@@ -74,38 +69,41 @@ def _one_row(run: Run, space: Task, point: int) -> None:
     left, right = st.columns([2, 3])
     with left:
         st.markdown("**Its probabilities**")
-        show.chart(
-            probability_bars(pd.Series(rows.proba[row], rows.classes), colours(rows.classes)), "Probabilities"
-        )
+        bars = probability_bars(pd.Series(rows.proba[row], rows.classes), colours(rows.classes))
+        show.chart(bars, "Probabilities")
     with right:
-        st.markdown("**Its nearest training rows, in the learned space**")
-        nearest, distances = (
-            finding(run, space, table).iloc[point].to_numpy() for table in ("nearest", "distances")
-        )
-        shown = {"Training row": row_names(rows.train, nearest), "Class": rows.train.labels[nearest]}
-        show.table(
-            pd.DataFrame(shown | {"Distance": distances.astype(float).round(2)}),
-            "Nearest training rows",
-            height=246,
-        )
+        _nearest(run, space, point)
+    _against(run, row, true, "Values against the true class")
+    if called != true:
+        _against(run, row, called, "Values against the predicted class")
+
+
+def _nearest(run: Run, space: Task, point: int) -> None:
+    train = rows_of(run).train
+    nearest, distances = (
+        finding(run, space, name).iloc[point].to_numpy() for name in ("nearest", "distances")
+    )
+    shown = pd.DataFrame({"Training row": row_names(train, nearest), "Class": train.labels[nearest]})
+    shown["Distance"] = distances.astype(float).round(2)
+    st.markdown("**Its nearest training rows, in the learned space**")
+    show.table(shown, "Nearest training rows", height=_height(shown))
+
+
+def _against(run: Run, row: int, label: str, title: str) -> None:
     train, test = _features(run)
-    for label in dict.fromkeys([true, called]):
-        if (members := rows.train.labels == label).any():
-            st.markdown(
-                f"**Its values against the training rows of {show.safe(label)}**, the most unusual first"
-            )
-            found = row_against_class(test.iloc[row], train[members])
-            title = "Values against the " + ("true class" if label == true else "predicted class")
-            show.table(
-                _readable(found),
-                title,
-                full=found,
-                height=min(36 + 35 * len(found), 246),
-                column_config={_BELOW: _PERCENT},
-            )
+    if (members := rows_of(run).train.labels == label).any():
+        found = row_against_class(test.iloc[row], train[members])
+        st.markdown(
+            f"**Its values against the training rows of** {show.safe(quote(label))}, the most unusual first"
+        )
+        show.table(
+            _readable(found), title, full=found, height=_height(found), column_config={_BELOW: _PERCENT}
+        )
 
 
-_BELOW = "Share of the class below it"
+def _height(table: pd.DataFrame) -> int:
+    """Pixels for the header and up to six lines."""
+    return 36 + 35 * min(len(table), 6)
 
 
 @remembered(2)

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -128,15 +128,13 @@ def table(frame: pd.DataFrame, name: str, *, full: pd.DataFrame | None = None, *
 
 
 def download(frame: pd.DataFrame, name: str) -> None:
-    st.download_button(
-        f"Download {name if name[1].isupper() else name[0].lower() + name[1:]}",
-        lambda: frame_to_csv(frame),
-        f"{_slug(name)}.csv",
-        "text/csv",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
+    download_file(name, lambda: frame_to_csv(frame), f"{_slug(name)}.csv")
+
+
+def download_file(name: str, make: Callable[[], bytes], file: str) -> None:
+    """`make` is called only on a click."""
+    label = f"Download {name if name[1].isupper() else name[0].lower() + name[1:]}"
+    st.download_button(label, make, file, on_click="ignore", type="tertiary", icon=":material/download:")
 
 
 def percent_range(value: float, low: float, high: float, *, style: str = ".1%") -> str:
@@ -145,4 +143,4 @@ def percent_range(value: float, low: float, high: float, *, style: str = ".1%") 
 
 
 def _slug(name: str) -> str:
-    return name.lower().replace(" ", "-")
+    return name.lower().replace("'", "").replace(" ", "-")

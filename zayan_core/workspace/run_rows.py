@@ -49,8 +49,8 @@ def column_values(rows: Rows, name: str) -> pd.Series:
     table = rows.source.load()
     if (column := table.find(name)) is None:
         return pd.Series(np.nan, range(len(rows)), name=name)
-    as_text = rows.schema.roles[name] in (Role.category, Role.group)
-    return pd.Series(table.categories(column) if as_text else table.frame[column], name=name).iloc[
+    coded = table.is_numeric(column) and rows.schema.roles[name] in (Role.category, Role.group)
+    return pd.Series(table.categories(column) if coded else table.frame[column], name=name).iloc[
         rows.positions
     ]
 
