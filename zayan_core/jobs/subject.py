@@ -18,7 +18,7 @@ from zayan_core.workspace.runs import Run
 if TYPE_CHECKING:
     from zayan_core.classifier import ZayanClassifier
 
-_BUDGET = 2 * 10**12  # multiply-adds for one diagnostic: well under a minute on a laptop
+_BUDGET = 2 * 10**12  # multiply-adds for one diagnostic: at most about a minute on a laptop
 _CELL_WORK = 2000  # what preparing a cell costs, in the same unit
 _FEWEST_ROWS = 100
 _CORRELATED_CELLS = 2 * 10**7

@@ -159,7 +159,7 @@ def features(run: Run) -> None:
     st.caption(
         "Each point is a feature, coloured by the class in which it is highest; draw around some to list "
         "them. At the right, features that rise and fall together lie together. Pretraining pushes the "
-        f"learned ones apart, so an even spread is to be expected at the left. {few}{note(run, task)}"
+        f"learned ones apart, so distances at the left say less. {few}{note(run, task)}"
     )
     if chosen:
         shown = table.iloc[chosen, :2].set_axis(["Feature", "Highest in"], axis="columns")
