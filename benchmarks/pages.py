@@ -7,7 +7,7 @@ The arguments are those of `zayan train`. With none, it takes the latest run in 
 runs in the browser, from the key press or click until the frame after the page's last change is drawn.
 
 The bare page is timed twice: with Streamlit's own settings, and with the app's. The app turns off the
-garbage collection that Streamlit forces after every script run, which is over half of a bare page's time.
+garbage collection that Streamlit forces after every script run, which is much of a bare page's time.
 """
 
 import math
