@@ -67,7 +67,8 @@ _FAST = Settings(
     mixup=0.3,
     varied_members=True,
 )
-_SMALL_TABLE, _WIDE_TABLE = 1500, 50  # rows, features
+_SMALL_TABLE = 1500  # rows
+_WIDE_TABLE, _VERY_WIDE_TABLE = 50, 256  # features
 _EFFORT = {"quick": (0.5, 0.5), "standard": (1, 1), "thorough": (2, 2)}  # times the length, the members
 
 
@@ -104,7 +105,8 @@ def _fast(rows: int, features: int) -> Settings:
     # The more features there are to a row, the more of them are noise.
     common = replace(_FAST, relevance=round(0.5 + 0.5 * min(1, 1.5 * features / rows), 2))
     if rows >= _SMALL_TABLE:
-        return replace(common, steps=min(max(rows // 16, 150), 1000))
+        large = replace(common, steps=min(max(rows // 16, 150), 1000))
+        return _very_wide(large, rows / features) if features >= _VERY_WIDE_TABLE else large
     return replace(
         common,
         emb_dim=32,
@@ -119,6 +121,14 @@ def _fast(rows: int, features: int) -> Settings:
         feature_dropout=0.3,
         mixup=0.8,
     )
+
+
+def _very_wide(large: Settings, rows_a_feature: float) -> Settings:
+    """Hundreds of features, such as spectra or image embeddings, gain little from many bins each, and let a
+    lightly regularised network learn its rows by heart."""
+    if rows_a_feature >= 20:
+        return replace(large, bins=2)
+    return replace(large, bins=2, t_weight_decay=3.0, feature_dropout=0.5, bin_dropout=0.5, mixup=0.8)
 
 
 def _with_effort(base: Settings, effort: str) -> Settings:

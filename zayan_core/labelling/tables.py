@@ -31,13 +31,9 @@ def figures(rater: Rater) -> dict[str, object]:
         "labelled": len(rater.rows),
     }
     for name in ESTIMATES:
-        line |= _spread(name, getattr(rater, name))
+        line |= getattr(rater, name).columns(name)
     test = {"p": rater.p, "p_holm": rater.p_holm, "result": outcome(rater), "not_blind": rater.not_blind}
     return line | rater.paired | test
-
-
-def _spread(name: str, estimate: Estimate) -> dict[str, float]:
-    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
 
 
 def readable(rater: Rater) -> dict[str, str]:
@@ -97,7 +93,7 @@ def by_sureness(scores: Scores) -> pd.DataFrame:
     """Each annotator's accuracy at each confidence that they gave."""
     lines = [
         {"annotator": rater.name, SURE: SURENESS_NAMES[int(level)], "rows": len(rows)}
-        | _spread("accuracy", agreement.share(rows["human_right"].to_numpy()))
+        | agreement.share(rows["human_right"].to_numpy()).columns("accuracy")
         for rater in scores.annotators
         for level, rows in rater.rows.groupby("sure")
     ]
