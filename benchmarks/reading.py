@@ -1,7 +1,7 @@
 """Time `load_table` against a plain `pandas.read_csv`, and the summaries of the Data page.
 
-    python benchmarks/reading.py                             # 325,834 rows of 174 features
-    python benchmarks/reading.py --rows 5631 --columns 2048
+    python -m benchmarks.reading                             # 325,834 rows of 174 features
+    python -m benchmarks.reading --rows 5631 --columns 2048
 
 Each reading runs in a fresh process, so that its peak memory is its own.
 """

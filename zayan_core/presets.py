@@ -128,7 +128,9 @@ def _very_wide(large: Settings, rows_a_feature: float) -> Settings:
     lightly regularised network learn its rows by heart."""
     if rows_a_feature >= 20:
         return replace(large, bins=2)
-    return replace(large, bins=2, t_weight_decay=3.0, feature_dropout=0.5, bin_dropout=0.5, mixup=0.8)
+    return replace(
+        large, bins=2, batch_size=128, t_weight_decay=3.0, feature_dropout=0.5, bin_dropout=0.5, mixup=0.8
+    )
 
 
 def _with_effort(base: Settings, effort: str) -> Settings:

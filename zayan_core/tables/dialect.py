@@ -26,10 +26,11 @@ _NOT_TABLES = {
 
 def to_utf8(data: bytes, encoding: str | None, name: str) -> tuple[bytes, str]:
     """The text as UTF-8 without a byte-order mark, and the encoding that it came in."""
-    encoding = encoding or _detect_encoding(data, name)
+    plain = data.isascii()  # then its start says all, and a large file is spared being decoded
+    encoding = encoding or _detect_encoding(data[: 2**16] if plain else data, name)
     try:
         known = codecs.lookup(encoding).name
-        if known == "utf-8" and data.isascii():  # spares two copies of a large file
+        if known == "utf-8" and plain:
             return data, encoding
         return data.decode(encoding).removeprefix("\ufeff").encode(), encoding
     except LookupError as error:
