@@ -7,18 +7,15 @@ Both are timed inside the page, from a click to the frame after its result is th
 
 import os
 import shutil
-import socket
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import Locator, sync_playwright
 
+from benchmarks.pages import serve
 from zayan_core.files import APP_FOLDER
 from zayan_core.jobs.runner import run_job
 from zayan_core.jobs.start import add_training
@@ -49,26 +46,6 @@ _TIMER = """async (button, [watched, status]) => {
 }"""
 
 
-@contextmanager
-def serving(script: Path) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    flags = [f"--server.port={port}", "--server.address=127.0.0.1", "--server.headless=true"]
-    command = [sys.executable, "-m", "streamlit", "run", str(script), *flags]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=APP_FOLDER) as server:
-        try:
-            while server.poll() is None and not _listens(port):
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.kill()
-
-
-def _listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
 def time_clicks(button: Locator, *watched: Locator) -> np.ndarray:
     """Milliseconds, (clicks, watched elements)."""
     handles, times = [each.element_handle() for each in watched], []
@@ -93,10 +70,10 @@ def measure(dataset: Dataset, bare_page: Path) -> dict[str, np.ndarray]:
             executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium")
         )
         page = browser.new_page(viewport={"width": 1366, "height": 768})
-        with serving(bare_page) as url:
+        with serve(bare_page) as url:
             page.goto(url)
             bare = time_clicks(page.get_by_role("button", name="Again"), page.get_by_test_id("stText"))
-        with serving(APP_FOLDER / "app.py") as url:
+        with serve(APP_FOLDER / "app.py") as url:
             page.goto(f"{url}/?annotator={annotator.token}")
             page.get_by_text("Row 1 of").wait_for()
             status = page.get_by_text("All answers are saved")

@@ -7,7 +7,7 @@ import click
 
 from zayan_core.cli import options, terminal
 from zayan_core.errors import ZayanError
-from zayan_core.tables.options import SEPARATORS
+from zayan_core.tables.options import MARK_NAMES
 from zayan_core.tables.phrases import count
 
 if TYPE_CHECKING:
@@ -70,9 +70,8 @@ def _problem(table: "Table", schema: "Schema") -> str | None:
 
 
 def _print(reading: dict[str, Any]) -> None:
-    names = {mark: name for name, mark in SEPARATORS.items()} | {".": "point"}
     found = [
-        f"{name.replace('_', ' ')} {names.get(value, value)}"
+        f"{name.replace('_', ' ')} {MARK_NAMES.get(value, value)}"
         for name, value in reading["options"].items()
         if value not in (None, [])
     ]

@@ -7,6 +7,7 @@ from typing import Any
 from zayan_core.errors import ZayanError
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+MARK_NAMES = {mark: name for name, mark in SEPARATORS.items()} | {".": "point"}  # decimal marks too
 
 
 @dataclass(frozen=True)

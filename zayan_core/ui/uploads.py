@@ -8,7 +8,7 @@ from pathlib import PurePath
 import streamlit as st
 
 from zayan_core.errors import ZayanError
-from zayan_core.tables.options import SEPARATORS, ReadOptions
+from zayan_core.tables.options import MARK_NAMES, SEPARATORS, ReadOptions
 from zayan_core.tables.table import Table
 from zayan_core.ui import pickers, show
 from zayan_core.workspace import samples
@@ -103,14 +103,13 @@ def reading_form(source: Source, save: Callable[[Source], object], key: str) -> 
 
 def _reading_widgets(chosen: ReadOptions, table: Table | None) -> dict:
     found, row = table.options if table else ReadOptions(), st.container(horizontal=True)
-    names = {mark: name for name, mark in SEPARATORS.items()} | {".": "point"}
 
     def hint(field: str) -> str:
         value = getattr(found, field)
         return (
             "Detect"
             if value is None or getattr(chosen, field) is not None
-            else f"Detected: {names.get(value, value)}"
+            else f"Detected: {MARK_NAMES.get(value, value)}"
         )
 
     def select(label: str, field: str, options: list[str], own: bool = False) -> str | None:
@@ -120,7 +119,7 @@ def _reading_widgets(chosen: ReadOptions, table: Table | None) -> dict:
             label,
             every,
             every.index(value),
-            lambda each: hint(field) if each is None else names.get(each, each),
+            lambda each: hint(field) if each is None else MARK_NAMES.get(each, each),
             accept_new_options=own,
             placeholder=hint(field),
         )
