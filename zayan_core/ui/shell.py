@@ -14,7 +14,7 @@ PAGES = {
     "Model": {"data": "table_chart", "train": "model_training", "results": "fact_check", "predict": "map"},
     "Understand": {"embeddings": "scatter_plot", "redundancy": "grid_on", "robustness": "shield"},
     "Human vs model": {"labelling": "how_to_vote"},
-    "Experiment": {"runs": "history"},
+    "Experiment": {"ablations": "science", "tuning": "tune", "compare": "leaderboard", "runs": "history"},
 }
 TOKEN = "annotator"  # the URL parameter that holds an annotator's secret
 

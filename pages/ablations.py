@@ -1,0 +1,5 @@
+"""The Ablations page."""
+
+import streamlit as st
+
+st.title("Ablations")

@@ -1,0 +1,5 @@
+"""The Tuning page."""
+
+import streamlit as st
+
+st.title("Tuning")
