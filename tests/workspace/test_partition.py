@@ -6,6 +6,7 @@ import pytest
 
 from zayan_core import ZayanError
 from zayan_core.tables.schema import Role
+from zayan_core.workspace.datasets import Dataset, Source
 from zayan_core.workspace.partition import partition
 
 
@@ -51,6 +52,35 @@ def test_test_rows_that_training_saw_are_not_scored(dataset_of, survey):
     assert split.warnings == ["The score leaves out 5 test rows with a training row's features."]
     with pytest.raises(ZayanError, match="Every test row has a training row's features"):
         partition(dataset_of(survey, survey[::-1]))
+
+
+@pytest.mark.parametrize(("repeats", "scored", "verb"), [(1, 200, "includes 1"), (2, 199, "leaves out 2")])
+def test_a_test_file_stays_whole_up_to_one_repeat_in_200(dataset_of, survey, repeats, scored, verb):
+    split = partition(dataset_of(survey[:41], survey[41 - repeats :]))
+    assert (len(split.train), len(split.test)) == (41, scored)
+    assert [warning.startswith(f"The score {verb} test row") for warning in split.warnings] == [True]
+
+
+def test_one_row_of_a_training_group_is_never_scored(dataset_of, survey):
+    frame = survey.assign(field=np.r_[np.arange(31) // 4, 100 + np.arange(209) // 4])
+    split = partition(dataset_of(frame[:30], frame[30:], roles=(("field", "group"),)))
+    assert split.test.positions.tolist() == list(range(1, 210))
+
+
+@pytest.mark.parametrize(("name", "sizes"), [("urban", (168, 507)), ("wilt", (4339, 500))])
+def test_published_splits_are_whole(real_data, name, sizes):
+    files = (
+        Source.store((real_data / name / file).read_bytes(), file) for file in ("training.csv", "testing.csv")
+    )
+    split = partition(Dataset(name, *files))
+    assert (len(split.train), len(split.test)) == sizes
+
+
+def test_changing_the_features_given_out_leaves_the_next_ones_alone(dataset_of, survey):
+    rows = partition(dataset_of(survey[:200], survey[200:])).train
+    features = rows.features()
+    features.loc[:, "red"] = 0.0
+    assert rows.features()["red"].tolist() == survey["red"][:200].tolist()
 
 
 def test_a_test_file_may_spell_classes_and_order_columns_its_own_way(dataset_of, survey):

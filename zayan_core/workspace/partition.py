@@ -11,12 +11,13 @@ from zayan_core.errors import ZayanError
 from zayan_core.tables.labels import class_order
 from zayan_core.tables.phrases import count, quote, quoted
 from zayan_core.tables.roles import check_trainable
-from zayan_core.tables.schema import Schema
+from zayan_core.tables.schema import Role, Schema
 from zayan_core.tables.splits import group_ids, hold_out, repeat_ids, row_hashes
 from zayan_core.workspace.datasets import Dataset, Source
 from zayan_core.workspace.store import query
 
 TEST_SHARE = 0.2
+FEW_REPEATS = 0.005  # the share of a test file's rows that may repeat training rows and still be scored
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,12 @@ class Rows:
         return len(self), len(self.schema.feature_names)
 
     def features(self) -> pd.DataFrame:
-        return self.schema.features(self.source.load()).iloc[self.positions]
+        return _features(self.source, tuple(self.schema.roles.items())).iloc[self.positions]
+
+
+@lru_cache(maxsize=2)  # a training file and a test file
+def _features(source: Source, roles: tuple[tuple[str, Role], ...]) -> pd.DataFrame:
+    return Schema("", dict(roles)).features(source.load())
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +66,8 @@ def partition(dataset: Dataset) -> Partition:
     held = rows["file"] == 1 if dataset.test else _frozen_test_set(dataset, rows)
     labelled = rows["label"].notna() & ~rows["label"].isin(dataset.schema().left_out)
     train = labelled & ~held
-    seen = labelled & held & _related(rows, train)
+    kept = _few_repeats(dataset, rows, train, labelled & held)
+    seen = labelled & held & _related(rows, train) & ~kept
     test = labelled & held & ~seen
     unlabelled = rows["label"].isna() & (rows["file"] == 0) & ~_related(rows, test)
     if rows.loc[train, "label"].nunique() < 2:
@@ -86,16 +93,16 @@ def partition(dataset: Dataset) -> Partition:
         take(unlabelled, dataset.source),
         class_order(trained) + class_order(tested - trained),
         _method(dataset, rows[test]),
-        _warnings(dataset, int(seen.sum()), trained, tested),
+        _warnings(dataset, int(seen.sum()), int(kept.sum()), trained, tested),
     )
 
 
 def _describe(dataset: Dataset) -> pd.DataFrame:
     """The rows of both files: file, position, label, and ids for their copies and their groups."""
     schema, parts = dataset.schema(), []
-    tables = [source.load() for source in (dataset.source, dataset.test) if source]
-    features = [schema.features(table) for table in tables]
-    for number, table in enumerate(tables):
+    sources = [source for source in (dataset.source, dataset.test) if source]
+    features = [_features(source, tuple(schema.roles.items())) for source in sources]
+    for number, table in enumerate(source.load() for source in sources):
         named = schema.groups(table)
         part = {
             "file": number,
@@ -112,6 +119,18 @@ def _describe(dataset: Dataset) -> pd.DataFrame:
 def _related(rows: pd.DataFrame, others: pd.Series) -> pd.Series:
     """Whether each row is a copy of one of `others`, or in a group with one."""
     return rows["copy"].isin(rows.loc[others, "copy"]) | rows["group"].isin(rows.loc[others, "group"])
+
+
+def _few_repeats(dataset: Dataset, rows: pd.DataFrame, train: pd.Series, held: pd.Series) -> pd.Series:
+    """The rows of a test file that are scored although they repeat a training row's features.
+
+    A test file is a deliberate split, whose score should compare with other tools' on the same file. So
+    repeats stay where they are too few to move it. Rows that share a group with training never do.
+    """
+    if dataset.schema().group:
+        held = held & ~rows["group"].isin(rows.loc[train, "group"])
+    repeats = held & rows["copy"].isin(rows.loc[train, "copy"])
+    return repeats & bool(dataset.test and repeats.sum() <= FEW_REPEATS * held.sum())
 
 
 def _frozen_test_set(dataset: Dataset, rows: pd.DataFrame) -> np.ndarray:
@@ -161,10 +180,15 @@ def _why_no_test_rows(dataset: Dataset, all_seen: bool) -> str:
     return f"{dataset.name} has too few {kind} to keep any for testing: no class has two."
 
 
-def _warnings(dataset: Dataset, seen: int, trained: set[str], tested: set[str]) -> list[str]:
+def _warnings(dataset: Dataset, seen: int, kept: int, trained: set[str], tested: set[str]) -> list[str]:
     warnings = [dataset.caveat] if dataset.caveat else []
     if seen:
         warnings.append(f"The score leaves out {count(seen, 'test row')} with {_relation(dataset)}.")
+    if kept:
+        warnings.append(
+            f"The score includes {count(kept, 'test row')} with a training row's features, to keep the test "
+            f"file whole. So few cannot move the accuracy by more than {100 * FEW_REPEATS:g} points."
+        )
     if untested := class_order(trained - tested):
         warnings.append(f"These classes have no test rows, so they cannot be evaluated: {quoted(untested)}.")
     if untrained := class_order(tested - trained):
