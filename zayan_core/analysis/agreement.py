@@ -9,6 +9,7 @@ from zayan_core.analysis.intervals import NOT_ESTIMABLE, Estimate, Resampler, St
 
 LEVEL = 0.05
 NO_LABEL = -1
+_FINEST_P = 1e-12  # rounding in a Fourier transform hides anything smaller
 
 
 def share(hits: np.ndarray) -> Estimate:
@@ -30,6 +31,23 @@ def mcnemar(only_first: np.ndarray | int, only_second: np.ndarray | int) -> np.n
     """The exact two-sided p, from the numbers of rows that only one of two raters got right."""
     fewer, both = np.minimum(only_first, only_second), np.add(only_first, only_second)
     return np.minimum(1, 2 * special.bdtr(fewer, both, 0.5))
+
+
+def sign_flip(leads: np.ndarray) -> float:
+    """The exact two-sided p that whole numbers add up so far from 0, if each could have either sign.
+
+    With each group's rows that only one rater got right, less those that only the other did, this is
+    McNemar's test for groups. With signed ranks it is Wilcoxon's.
+    """
+    sizes, times = np.unique(abs(leads[leads != 0]), return_counts=True)
+    if len(sizes) < 2:
+        return float(mcnemar(np.sum(leads > 0), np.sum(leads < 0)))
+    total = int(sizes @ times)
+    # The positive ones add up to a sum of scaled binomials, whose Fourier transforms multiply.
+    turns = np.exp(-2j * np.pi * np.fft.rfftfreq(total + 1))
+    transform = np.prod([((1 + turns**size) / 2) ** n for size, n in zip(sizes, times, strict=True)], axis=0)
+    lesser = (total - abs(int(leads.sum()))) // 2
+    return float(np.clip(2 * np.fft.irfft(transform, total + 1)[: lesser + 1].sum(), _FINEST_P, 1))
 
 
 def holm(p_values: Sequence[float]) -> np.ndarray:
