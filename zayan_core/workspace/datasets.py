@@ -1,5 +1,6 @@
 """Datasets: a stored file, how to read it, and what the user chose about its columns and classes."""
 
+import hashlib
 import json
 import time
 from dataclasses import asdict, dataclass, field, replace
@@ -7,6 +8,7 @@ from functools import lru_cache
 from typing import Any, Self
 
 from zayan_core.errors import ZayanError
+from zayan_core.tables.edits import Edit, same_rows, with_edits
 from zayan_core.tables.limits import check_size
 from zayan_core.tables.options import ReadOptions
 from zayan_core.tables.read import load_table
@@ -20,11 +22,13 @@ Pairs = tuple[tuple[str, Any], ...]
 
 @dataclass(frozen=True)
 class Source:
-    """A file in the workspace, under the name that the user gave it."""
+    """A file in the workspace, under the name that the user gave it. The file never changes: `edits` are
+    laid over it when it is loaded."""
 
     digest: str
     name: str
     options: ReadOptions = field(default_factory=ReadOptions)
+    edits: tuple[Edit, ...] = ()
 
     @classmethod
     def store(cls, data: bytes, name: str, options: ReadOptions | None = None) -> Self:
@@ -33,14 +37,19 @@ class Source:
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Self:
-        return cls(values["digest"], values["name"], ReadOptions.from_dict(values["options"]))
+        edits = tuple(Edit(*each) for each in values.get("edits", ()))
+        return cls(values["digest"], values["name"], ReadOptions.from_dict(values["options"]), edits)
+
+    @property
+    def original(self) -> Self:
+        return replace(self, edits=())
 
     def sibling(self, data: bytes, name: str) -> Self:
         """Another file of the same survey: it may be saved differently, but has the same nodata values."""
         return self.store(data, name, ReadOptions(nodata=self.options.nodata))
 
     def load(self) -> Table:
-        return _load(self)
+        return _edited(self) if self.edits else _load(self)
 
 
 @lru_cache(maxsize=3)  # a training file, a test file and rows to predict
@@ -48,12 +57,18 @@ def _load(source: Source) -> Table:
     return load_table(file_path(source.digest), source.options, name=source.name)
 
 
+@lru_cache(maxsize=1)
+def _edited(source: Source) -> Table:
+    return with_edits(source.original.load(), source.edits)
+
+
 @dataclass(frozen=True)
 class Dataset:
     """A value: each run keeps the one that it was trained on, whatever is changed afterwards.
 
     `target`, `roles`, `classes` and `left_out` hold the user's choices only; the rest is guessed.
-    `caveat` is what Results must say of every score on this dataset.
+    `caveat` is what Results must say of every score on this dataset. A version with corrected labels has
+    the `key` of the dataset that it came from as its `parent`.
     """
 
     name: str
@@ -65,14 +80,22 @@ class Dataset:
     left_out: tuple[str, ...] = ()
     credit: str = ""
     caveat: str = ""
+    parent: str = ""
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(self.to_json().encode()).hexdigest()[:16]
 
     @property
     def digests(self) -> list[str]:
         return [source.digest for source in (self.source, self.test) if source]
 
     def schema(self) -> Schema:
-        """The roles and classes. Its target is "" if none was chosen and none is evident."""
-        return _schema(self)
+        """The roles and classes. Its target is "" if none was chosen and none is evident.
+
+        They are guessed from the labels as they were, since corrections would hide a copy of the target.
+        """
+        return _schema(replace(self, source=self.source.original))
 
     def with_source(self, source: Source) -> Self:
         """Read the file another way. The test file shares its nodata values. Choices about columns go if
@@ -81,7 +104,12 @@ class Dataset:
             self.test, options=replace(self.test.options, nodata=source.options.nodata)
         )
         changed = replace(self, source=source, test=test)
-        source.load()
+        source.original.load()
+        if source.edits and not same_rows(self.source.original.load(), source.original.load()):
+            raise ZayanError(
+                "Reading it that way would move the rows whose labels were corrected; "
+                "change how the original table is read instead."
+            )
         try:
             changed.schema()
         except ZayanError:

@@ -61,7 +61,7 @@ class Partition:
 
 @lru_cache(maxsize=4)
 def partition(dataset: Dataset) -> Partition:
-    check_trainable(dataset.source.load(), dataset.schema())
+    check_trainable(dataset.source.original.load(), dataset.schema())
     rows = _describe(dataset)
     held = rows["file"] == 1 if dataset.test else _frozen_test_set(dataset, rows)
     labelled = rows["label"].notna() & ~rows["label"].isin(dataset.schema().left_out)
@@ -70,6 +70,8 @@ def partition(dataset: Dataset) -> Partition:
     seen = labelled & held & _related(rows, train) & ~kept
     test = labelled & held & ~seen
     unlabelled = rows["label"].isna() & (rows["file"] == 0) & ~_related(rows, test)
+    if dataset.source.edits:
+        train, unlabelled = _corrected(dataset, rows, train | unlabelled, test)
     if rows.loc[train, "label"].nunique() < 2:
         raise ZayanError(f"{dataset.name} leaves fewer than two classes to train on.")
     if not test.any():
@@ -92,17 +94,17 @@ def partition(dataset: Dataset) -> Partition:
         take(test, dataset.test or dataset.source),
         take(unlabelled, dataset.source),
         class_order(trained) + class_order(tested - trained),
-        _method(dataset, rows[test]),
+        _method(dataset, rows[test]) + _version_note(dataset),
         _warnings(dataset, int(seen.sum()), int(kept.sum()), trained, tested),
     )
 
 
 def _describe(dataset: Dataset) -> pd.DataFrame:
-    """The rows of both files: file, position, label, and ids for their copies and their groups."""
+    """The rows of both files: file, position, original label, and ids for their copies and groups."""
     schema, parts = dataset.schema(), []
     sources = [source for source in (dataset.source, dataset.test) if source]
     features = [_features(source, tuple(schema.roles.items())) for source in sources]
-    for number, table in enumerate(source.load() for source in sources):
+    for number, table in enumerate(source.original.load() for source in sources):
         named = schema.groups(table)
         part = {
             "file": number,
@@ -133,15 +135,27 @@ def _few_repeats(dataset: Dataset, rows: pd.DataFrame, train: pd.Series, held: p
     return repeats & bool(dataset.test and repeats.sum() <= FEW_REPEATS * held.sum())
 
 
+def _corrected(
+    dataset: Dataset, rows: pd.DataFrame, open_to_change: pd.Series, test: pd.Series
+) -> tuple[pd.Series, pd.Series]:
+    """Put a version's labels into `rows`, and give its training rows and unlabelled rows.
+
+    The test rows were found with the original labels and keep them, so a version is scored on the very
+    same rows, and never against a label that a model suggested.
+    """
+    schema = dataset.schema()
+    rows.loc[open_to_change, "label"] = schema.labels(dataset.source.load()).astype(object)
+    blank = open_to_change & rows["label"].isna()
+    return open_to_change & ~blank & ~rows["label"].isin(schema.left_out), blank & ~_related(rows, test)
+
+
 def _frozen_test_set(dataset: Dataset, rows: pd.DataFrame) -> np.ndarray:
     """The same for every reading of a file with this target and group, whatever its features or classes."""
-    schema = dataset.schema()
-    key = json.dumps(
-        [dataset.source.digest, dataset.source.load().options.sheet, len(rows), schema.target, schema.group]
-    )
+    schema, table = dataset.schema(), dataset.source.original.load()
+    key = json.dumps([dataset.source.digest, table.options.sheet, len(rows), schema.target, schema.group])
     if not query("SELECT 1 FROM test_sets WHERE key = ?", key):
         # Merging classes must not change the draw, and leaving one out must not lose its share.
-        labels = replace(dataset, classes=(), left_out=()).schema().labels(dataset.source.load()).fillna("")
+        labels = replace(dataset, classes=(), left_out=()).schema().labels(table).fillna("")
         held = hold_out(labels.to_numpy(), rows["group"].to_numpy(), TEST_SHARE, seed=0, every_class=True)
         if not held.any():
             return held
@@ -163,6 +177,11 @@ def _method(dataset: Dataset, test: pd.DataFrame) -> str:
         groups = count(test["group"].nunique(), "whole group")
         return f"The test set is {rows} in {groups} of {quote(group)}, none of which is trained on."
     return f"The test set is {rows}, a random fifth of each class. Copies of a row stay on one side."
+
+
+def _version_note(dataset: Dataset) -> str:
+    edits = len(dataset.source.edits)
+    return f" This version changes {count(edits, 'label')}; test rows keep their original ones." * bool(edits)
 
 
 def _relation(dataset: Dataset) -> str:
