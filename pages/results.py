@@ -3,17 +3,19 @@
 from zayan_core.ui import confidence, diagnostics, results, shell
 
 run = diagnostics.scored_run("Results", verdict=True)
-views = {
-    "Scores": results.overview,
-    "Confusions": results.confusions,
-    "Each class": results.classes,
-    "Confidence": confidence.coverage,
+by_confidence = {
+    "Rows to check": confidence.coverage,
     "Reliability": confidence.reliability,
     "Margins": confidence.margins,
     "Triage": confidence.triage,
+}
+views = {
+    "Scores": results.overview,
+    "Error matrix": results.error_matrix,
+    "Each class": results.classes,
+    "Confidence": results.one_of("Look at", by_confidence),
     "Importance": results.importance,
-    "Speed": results.speed,
-    "Details": results.details,
+    "Details": results.one_of("Show", {"Scores and settings": results.details, "Speed": results.speed}),
 }
 diagnostics.tabs(run, "results-tab", views)
 shell.link("predict", "Predict new rows", run=run.id)

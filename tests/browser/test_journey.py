@@ -75,6 +75,6 @@ def test_names_that_look_like_markup_are_shown_as_typed(serve, tab, survey, data
         assert all(name in shown for name in rare)
         expect(warning.locator("a, img, .katex")).to_have_count(0)
         if page == "results":
-            tab.get_by_role("tab", name="Confusions").click()
+            tab.get_by_role("tab", name="Error matrix").click()
         for name in names.values():
             expect(tab.locator(".ytick").get_by_text(name, exact=True)).to_be_visible()

@@ -4,7 +4,17 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from zayan_core.charts.parts import cell_labels, dots, error_bars, estimates, percent_axis, reference
+from zayan_core.analysis import accuracy
+from zayan_core.charts.parts import (
+    LEGEND_ABOVE,
+    TINT,
+    cell_labels,
+    dots,
+    error_bars,
+    estimates,
+    percent_axis,
+    reference,
+)
 from zayan_core.charts.style import (
     ACCENT,
     GREY,
@@ -48,11 +58,37 @@ def model_comparison(accuracy: pd.Series, rivals: pd.DataFrame) -> go.Figure:
     return intervals(scores, [ACCENT, *[GREY] * len(rivals)], "Accuracy, with 95% interval")
 
 
-def class_recall(by_class: pd.DataFrame) -> go.Figure:
-    scores = estimates(by_class.set_index("class"), "recall")
-    marks = list(colours(scores.index).values())
-    title = "Share of the class that is found (recall), with 95% interval"
-    return intervals(scores, marks, title)
+def class_accuracy(by_class: pd.DataFrame) -> go.Figure:
+    """Producer's and user's accuracy, from `class_scores`. Colour is for classes, so they differ in shape."""
+    figure = go.Figure()
+    kinds = (
+        ("recall", accuracy.PRODUCERS, "circle", -0.17),
+        ("precision", accuracy.USERS, "diamond-open", 0.17),
+    )
+    for score, label, symbol, shift in kinds:
+        scores, marker = estimates(by_class, score), {"symbol": symbol, "size": 10, "line_width": 0}
+        figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker | {"color": GREY}, name=label)
+        figure.add_scatter(
+            x=scores["value"],
+            y=np.arange(len(scores)) + shift,
+            error_x=error_bars(scores) | {"color": GREY, "width": 0},
+            mode="markers",
+            marker=marker | {"color": list(colours(by_class["class"]).values())},
+            hovertext=[
+                f"{plain(name)}<br>{label}: {value:.1%} ({low:.1%} to {high:.1%})"
+                for name, (value, low, high) in zip(by_class["class"], scores.to_numpy(), strict=True)
+            ],
+            hoverinfo="text",
+            showlegend=False,
+        )
+    figure.update_traces(marker_line_width=2, selector={"marker_symbol": "diamond-open"})
+    return finish(
+        figure,
+        120 + 40 * len(by_class),
+        xaxis=percent_axis("Accuracy of the class, with 95% interval", showgrid=True),
+        yaxis=named_axis(by_class["class"], range=[len(by_class) - 0.5, -0.5]),
+        legend=LEGEND_ABOVE | {"itemclick": False, "itemdoubleclick": False},
+    )
 
 
 def recall_by_support(by_class: pd.DataFrame, support: np.ndarray) -> go.Figure:
@@ -129,3 +165,23 @@ def confusion_matrix(counts: pd.DataFrame, height: int | None = None) -> go.Figu
     yaxis = named_axis(counts.index, title="True class", range=[len(names) - 0.5, -0.5])
     height = height or min(rows_height(len(names)) + 160, 1100)
     return finish(figure, height, xaxis=xaxis, yaxis=yaxis, showlegend=False)
+
+
+def error_matrix(counts: pd.DataFrame) -> go.Figure:
+    """The confusion matrix under the field's names, with its totals and accuracies where they fit."""
+    size, matrix = len(counts), accuracy.error_matrix(counts)
+    figure = confusion_matrix(counts).update_xaxes(title="Predicted class (the map)", side="top")
+    figure.update_yaxes(title="Reference class (the label)")
+    if size > _LABELLED_CLASSES:
+        return figure
+    down, across = np.nonzero(matrix.notna().to_numpy() & (np.indices(matrix.shape).max(axis=0) >= size))
+    text = [
+        f"{matrix.iat[cell]:,.0f}" if max(cell) == size else f"<b>{matrix.iat[cell]:.1%}</b>"
+        for cell in zip(down, across, strict=True)
+    ]
+    figure.add_scatter(x=across, y=down, text=text, mode="text", hoverinfo="skip")
+    tint = {"fillcolor": TINT, "line_width": 0, "layer": "below"}
+    figure.add_vrect(size - 0.48, size + 0.48, **tint).add_hrect(size - 0.48, size + 0.48, **tint)
+    figure.update_xaxes(named_axis(matrix.columns, range=[-0.5, size + 1.5]))
+    figure.update_yaxes(named_axis(matrix.index, range=[size + 1.5, -0.5]))
+    return figure.update_layout(height=rows_height(size + 2) + 120)

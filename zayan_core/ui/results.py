@@ -1,17 +1,19 @@
 """The Results page's tabs on classes, features and the run itself."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from zayan_core.analysis import scores
+from zayan_core.analysis import accuracy, scores
 from zayan_core.analysis.intervals import Estimate
 from zayan_core.charts import scores as charts
 from zayan_core.charts.style import colours
 from zayan_core.config import SETTINGS
 from zayan_core.progress import duration
+from zayan_core.tables.write import frame_to_csv
 from zayan_core.ui import show
 from zayan_core.ui.confidence import roc_curves
 from zayan_core.ui.diagnostics import finding, held_of, note, ready, remembered, results_of, rows_of
@@ -31,20 +33,58 @@ SCORES = {
         "How often a class's row is ranked above another row; 50% is chance. The mean over classes.",
     ),
 }
+AGREEMENT = {
+    "accuracy": ("Overall accuracy", SCORES["accuracy"][1]),
+    "quantity": (
+        "Quantity disagreement",
+        "The errors that come from predicting too much or too little of a class. They bias area estimates.",
+    ),
+    "allocation": (
+        "Allocation disagreement",
+        "The errors that come from putting the right amount of a class on the wrong rows.",
+    ),
+    "kappa": (
+        "Kappa",
+        "Cohen's: 0 is what the same class totals would score by chance, and 1 is perfect.",
+        ".3f",
+    ),
+}
+_CLASS_SCORES = {
+    "recall": "Producer's accuracy (recall)",
+    "precision": "User's accuracy (precision)",
+    "f1": "F1",
+    "auc": "AUC",
+}
+_DISAGREEMENT = [
+    "Class",
+    "Missed (omission)",
+    "Wrongly included (commission)",
+    "Too many or few (quantity)",
+    "Misplaced (allocation)",
+]
 _SHUFFLED = {"Each feature": None} | {f"Groups correlated at {r} or more": r for r in (0.95, 0.9, 0.8, 0.7)}
 _MEASURES = {"accuracy": "Accuracy", "probability": "Probability of the true class"}
 _BARS = 15
 
 
+def one_of(label: str, views: Mapping[str, Callable[[Run], None]]) -> Callable[[Run], None]:
+    """Several views in one tab, behind a row of buttons."""
+    return lambda run: views[show.choice(label, {name: name for name in views}, key=f"view-{label}")](run)
+
+
+def _numbers(found: pd.DataFrame, about: Mapping[str, tuple[str, ...]]) -> None:
+    parts = (Estimate(*found.loc[name]).columns(name) for name in about)
+    show.numbers(*show.estimates(pd.concat(map(pd.Series, parts)), about))
+
+
 def overview(run: Run) -> None:
     results = results_of(run)
-    parts = (Estimate(*results.overall.loc[name]).columns(name) for name in SCORES)
-    show.numbers(*show.estimates(pd.concat(map(pd.Series, parts)), SCORES))
+    _numbers(results.overall, SCORES)
     show.chart(_comparison(run), "Accuracy beside a random forest and guessing")
     st.caption(
         show.safe(f"{results.method} Ranges are 95% intervals; they hold for new rows that are like these.")
     )
-    show.download(_all_scores(run), "All scores")
+    show.download_file("All scores", lambda: frame_to_csv(_all_scores(run)), "all-scores.csv")
 
 
 @remembered()
@@ -52,35 +92,48 @@ def _comparison(run: Run) -> Any:
     return charts.model_comparison(results_of(run).accuracy, results_of(run).rivals)
 
 
-@remembered()
 def _all_scores(run: Run) -> pd.DataFrame:
     overall, rivals = results_of(run).overall, results_of(run).rivals
     leads = rivals[["lead", "lead_low", "lead_high"]].set_axis(overall.columns, axis="columns")
     parts = [
         overall.rename(lambda name: f"ZAYAN: {SCORES[name][0]}"),
+        _agreement(run).drop("accuracy").rename(lambda name: f"ZAYAN: {AGREEMENT[name][0]}"),
         rivals[overall.columns].rename(lambda name: f"{name}: Accuracy"),
         leads.rename(lambda name: f"ZAYAN's lead over the {name.lower()}"),
     ]
     return pd.concat(parts).rename_axis("Score")
 
 
-def confusions(run: Run) -> None:
-    counts, commonest = results_of(run).confusion, scores.commonest_confusions(held_of(run))
-    show.chart(charts.confusion_matrix(counts), "Confusion matrix")
-    st.caption("Each line is a true class. Counts off the diagonal are the classes that it was mistaken for.")
-    show.download(counts.rename_axis("true (down), predicted (across)"), "Confusion matrix")
-    if len(commonest):
+def error_matrix(run: Run) -> None:
+    counts = results_of(run).confusion
+    _numbers(_agreement(run), AGREEMENT)
+    show.chart(charts.error_matrix(counts), "Error matrix")
+    st.caption(
+        "Producer's accuracy is how much of a class was found; user's accuracy is how often a prediction of "
+        "it is right. Their intervals are under Each class. The figures describe the test rows' mix of "
+        "classes, which may not be your map's."
+    )
+    show.download(accuracy.error_matrix(counts), "Error matrix")
+    if len(commonest := scores.commonest_confusions(held_of(run))):
         st.subheader("Commonest confusions")
         shown = commonest.iloc[:, :3].set_axis(["True class", "Taken for", "Rows"], axis="columns")
         shown["Share of the true class"] = show.ranges(commonest, "share")
         show.table(shown, "Commonest confusions", full=commonest)
+        st.subheader("The errors of each class, in test rows")
+        errors = accuracy.class_disagreement(counts)
+        show.table(errors.set_axis(_DISAGREEMENT, axis="columns"), "Errors of each class", full=errors)
+
+
+@remembered()
+def _agreement(run: Run) -> pd.DataFrame:
+    return accuracy.map_agreement(held_of(run))
 
 
 def classes(run: Run) -> None:
     by_class, support, buckets = _classes(run)
-    show.chart(charts.class_recall(by_class), "Recall of each class")
+    show.chart(charts.class_accuracy(by_class), "Accuracy of each class")
     shown = by_class[["class", "rows"]].set_axis(["Class", "Test rows"], axis="columns")
-    for name, label in {"precision": "Precision", "recall": "Recall", "f1": "F1", "auc": "AUC"}.items():
+    for name, label in _CLASS_SCORES.items():
         shown[label] = show.ranges(by_class, name)
     show.table(shown, "Scores of each class", full=by_class)
     _roc(run)
@@ -170,8 +223,16 @@ def speed(run: Run) -> None:
 
 def details(run: Run) -> None:
     results, every = results_of(run), _all_scores(run)
-    shown = every.apply(lambda row: show.percent_range(*row), axis="columns").rename("Value (95% interval)")
-    show.table(shown.reset_index(), "All scores", full=every)
+    texts = [
+        show.percent_range(*row, style=".3f" if name.endswith("Kappa") else ".1%")
+        for name, row in every.iterrows()
+    ]
+    show.table(
+        pd.DataFrame({"Score": every.index, "Value (95% interval)": texts}),
+        "All scores",
+        full=every,
+        height="content",
+    )
     st.markdown(
         f"Preset {run.plan.preset}, seed {run.plan.seed}. Fitting {results.train_rows:,} rows took "
         f"{duration(results.fit_seconds)}."
