@@ -9,6 +9,7 @@ import streamlit as st
 
 from zayan_core.analysis import accuracy, scores
 from zayan_core.analysis.intervals import Estimate
+from zayan_core.analysis.wording import AGREEMENT, CLASS_SCORES, SCORES
 from zayan_core.charts import scores as charts
 from zayan_core.charts.style import colours
 from zayan_core.config import SETTINGS
@@ -20,41 +21,6 @@ from zayan_core.ui.diagnostics import finding, held_of, note, ready, remembered,
 from zayan_core.workspace.findings import Task, load_finding
 from zayan_core.workspace.runs import Run
 
-SCORES = {
-    "accuracy": ("Accuracy", "The share of test rows that were classified correctly."),
-    "precision": (
-        "Macro precision",
-        "Of the rows called a class, the share that belong to it; the mean over classes.",
-    ),
-    "recall": ("Macro recall", "Of a class's rows, the share that were found; the mean over classes."),
-    "f1": ("Macro F1", "Precision and recall in one figure; the mean over classes."),
-    "auc": (
-        "Macro AUC",
-        "How often a class's row is ranked above another row; 50% is chance. The mean over classes.",
-    ),
-}
-AGREEMENT = {
-    "accuracy": ("Overall accuracy", SCORES["accuracy"][1]),
-    "quantity": (
-        "Quantity disagreement",
-        "The errors that come from predicting too much or too little of a class. They bias area estimates.",
-    ),
-    "allocation": (
-        "Allocation disagreement",
-        "The errors that come from putting the right amount of a class on the wrong rows.",
-    ),
-    "kappa": (
-        "Kappa",
-        "Cohen's: 0 is what the same class totals would score by chance, and 1 is perfect.",
-        ".3f",
-    ),
-}
-_CLASS_SCORES = {
-    "recall": "Producer's accuracy (recall)",
-    "precision": "User's accuracy (precision)",
-    "f1": "F1",
-    "auc": "AUC",
-}
 _DISAGREEMENT = [
     "Class",
     "Missed (omission)",
@@ -133,7 +99,7 @@ def classes(run: Run) -> None:
     by_class, support, buckets = _classes(run)
     show.chart(charts.class_accuracy(by_class), "Accuracy of each class")
     shown = by_class[["class", "rows"]].set_axis(["Class", "Test rows"], axis="columns")
-    for name, label in _CLASS_SCORES.items():
+    for name, label in CLASS_SCORES.items():
         shown[label] = show.ranges(by_class, name)
     show.table(shown, "Scores of each class", full=by_class)
     _roc(run)
