@@ -19,6 +19,7 @@ def real_data():
 def home(tmp_path, monkeypatch):
     """Give each test an empty workspace, and keep it out of the user's own."""
     monkeypatch.setenv("ZAYAN_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("ZAYAN_WORKERS", "0")  # experiments fit in the test's process, which has torch loaded
     return tmp_path / "home"
 
 

@@ -36,6 +36,8 @@ def require_finite(loss: float, stage: str, step: int) -> None:
 
 Callback = Callable[[Progress], None]
 """Called after every step. It ends the fit by raising `TrainingStopped`."""
+Watcher = Callable[[str, float, float | None], None]
+"""Hears what a job is doing, the share that is done, and the seconds left."""
 
 
 def duration(seconds: float) -> str:

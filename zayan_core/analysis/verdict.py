@@ -1,7 +1,5 @@
 """A run's scores in plain sentences."""
 
-import pandas as pd
-
 from zayan_core.tables.phrases import quote
 from zayan_core.workspace.results import FOREST, GUESSING, Results
 
@@ -20,17 +18,15 @@ def verdict(results: Results) -> str:
         f"The model is right on {accuracy['value']:.1%} of {results.test_rows:,} test rows "
         f"(95% interval {accuracy['low']:.1%} to {accuracy['high']:.1%})."
     )
-    return (
-        f"{score} "
-        f"{_against_forest(results.rivals.loc[FOREST]) if beats_guessing(results) else _no_better(results)}"
-    )
+    forest = results.rivals.loc[FOREST, ["value", "lead_low", "lead_high"]]
+    return f"{score} {against_forest(*forest) if beats_guessing(results) else _no_better(results)}"
 
 
-def _against_forest(forest: pd.Series) -> str:
-    rival = f"a random forest on the same rows ({forest['value']:.1%})"
-    if forest["lead_low"] > 0:
+def against_forest(accuracy: float, lead_low: float, lead_high: float) -> str:
+    rival = f"a random forest on the same rows ({accuracy:.1%})"
+    if lead_low > 0:
         return f"That is better than {rival}."
-    if forest["lead_high"] < 0:
+    if lead_high < 0:
         return f"That is worse than {rival}."
     return f"The difference from {rival} is within noise."
 

@@ -4,6 +4,7 @@ import click
 
 from zayan_core.cli.app import app
 from zayan_core.cli.compare import compare
+from zayan_core.cli.cv import cv
 from zayan_core.cli.inspect import inspect
 from zayan_core.cli.labelling import score, sheet
 from zayan_core.cli.predict import predict
@@ -13,7 +14,7 @@ from zayan_core.errors import TrainingStopped, ZayanError
 
 
 @click.group(
-    commands=[app, inspect, train, predict, sheet, score, compare, report],
+    commands=[app, inspect, train, predict, sheet, score, cv, compare, report],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="zayan-lab")

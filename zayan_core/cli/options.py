@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from zayan_core.config import SETTINGS, Setting
 from zayan_core.errors import ZayanError
+from zayan_core.presets import PRESETS
 from zayan_core.tables.options import ReadOptions
+
+if TYPE_CHECKING:
+    from zayan_core.workspace.runs import Plan
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
@@ -78,6 +82,45 @@ role_flags = _together(
     click.option("--leave-out", multiple=True, metavar="CLASS", help="Leave out the rows of a class."),
 )
 setting_flags = _together(*(_setting_flag(name, setting) for name, setting in SETTINGS.items()))
+target_flag = click.option(
+    "--target", required=True, metavar="COLUMN", help="The column that holds the classes."
+)
+table_flags = _together(
+    target_flag,
+    click.option("--test", type=FILE, help="The test rows. Default: hold out a fifth of DATA."),
+    role_flags,
+    reading_flags,
+)
+seed_flag = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**31 - 1),
+    default=0,
+    help="Seeds the models; the test rows stay the same.",
+)
+plan_flags = _together(
+    click.option("--preset", type=click.Choice(PRESETS), default="fast", help="Default: fast."),
+    seed_flag,
+    device_flag,
+    setting_flags,
+)
+scheduler_flag = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    envvar="ZAYAN_SCHEDULER",
+    default="",
+    help="Fit on this Dask cluster, such as tcp://host:8786. Default: $ZAYAN_SCHEDULER, or this computer.",
+)
+fold_flag = click.option("--folds", type=int, default=5, help="Folds of the training rows. Default: 5.")
+repeat_flag = click.option(
+    "--repeats", type=int, default=1, help="Rounds, each with other folds. Default: 1."
+)
+
+
+def plan_of(flags: Flags) -> "Plan":
+    from zayan_core.workspace.runs import Plan
+
+    settings = {name: flags[name] for name in SETTINGS if flags.get(name) is not None}
+    return Plan(flags.get("preset", "fast"), flags["seed"], flags["device"], settings)
 
 
 def read_options(flags: Flags) -> ReadOptions:

@@ -1,1 +1,1 @@
-"""Fitting and scoring models on folds."""
+"""Cross-validation, ablation, tuning and comparison: each is a list of fits, made by one runner."""

@@ -7,8 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
 
 from zayan_core.errors import UnseenCategoryWarning
 from zayan_core.progress import Callback
@@ -36,6 +34,9 @@ class Fit:
 
 
 def fit_fold(estimator: Any, fold: Fold, callback: Callback | None = None) -> Fit:
+    from sklearn.base import clone  # here, because a page that only plans fits need not wait for it
+    from sklearn.utils.validation import has_fit_parameter
+
     offered = {"groups": fold.groups, "X_unlabelled": fold.X_unlabelled, "callback": callback}
     taken = {name: value for name, value in offered.items() if has_fit_parameter(estimator, name)}
     start = time.perf_counter()

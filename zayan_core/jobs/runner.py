@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -12,12 +12,11 @@ from pathlib import Path
 from filelock import Timeout
 
 from zayan_core.errors import TrainingStopped, ZayanError
+from zayan_core.progress import Watcher
 from zayan_core.workspace import jobs
+from zayan_core.workspace.experiments import get_experiment
 from zayan_core.workspace.runs import get_run
 from zayan_core.workspace.store import folder, lock
-
-Watcher = Callable[[str, float, float | None], None]
-"""Hears what is going on, the share that is done, and the seconds left."""
 
 _WINDOWS_DETACHED = 0x08000200  # CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP
 
@@ -36,7 +35,9 @@ class Reporter:
             self.watcher(message, done, seconds_left)
 
     @contextmanager
-    def turn(self, queue: str, waiting: str = "Waiting for another run to finish") -> Iterator[None]:
+    def turn(
+        self, queue: str, waiting: str = "Waiting for another run or experiment to finish"
+    ) -> Iterator[None]:
         """Wait until no other job is using this queue."""
         shared = lock(f"queue-{queue}")
         while not shared.is_locked:
@@ -72,13 +73,14 @@ def _reap(worker: subprocess.Popen[bytes], job_id: int) -> None:
 
 
 def run_job(job_id: int, watcher: Watcher | None = None) -> None:
-    """Call `work(run, report)` in the module that the job's kind names, and record how it ended."""
+    """Call `work(run or experiment, report)` in the module of the job's kind, and record how it ended."""
     with jobs.job_lock(job_id):
         report, job = Reporter(job_id, watcher), jobs.get_job(job_id)
         try:
             report("Starting", 0)
             assert job, "a job that takes reports exists"
-            import_module(f"zayan_core.jobs.{job.kind}").work(get_run(job.run), report)
+            subject = get_experiment(job.experiment) if job.experiment else get_run(job.run or 0)
+            import_module(f"zayan_core.jobs.{job.kind}").work(subject, report)
         except (TrainingStopped, KeyboardInterrupt):
             jobs.end_job(job_id, "stopped")
             raise

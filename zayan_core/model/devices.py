@@ -22,6 +22,11 @@ def choose_device(name: str) -> torch.device:
     return torch.device(name)
 
 
+def queue_name(device: torch.device) -> str:
+    """Jobs take turns on a device."""
+    return f"{device.type}{device.index or 0}"
+
+
 def has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)

@@ -1,5 +1,8 @@
 """Holding rows out so that nothing that is scored was also learned from."""
 
+import heapq
+from itertools import groupby
+
 import numpy as np
 import pandas as pd
 
@@ -48,6 +51,26 @@ def hold_out(
     for lost in np.setdiff1d(classes, classes[~held[members]]):
         held[members[classes == lost][0]] = False
     return held[members]
+
+
+def fold_numbers(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """Each row's fold. Groups go, the largest first, to the fold that has the fewest rows of their class.
+
+    scikit-learn's StratifiedGroupKFold takes a minute where a large table has nearly a group for each row.
+    """
+    classes, members = pd.factorize(labels)[0], pd.factorize(groups)[0]
+    sizes, strata = np.bincount(members), _strata(classes, members)
+    order = np.random.default_rng(seed).permutation(len(sizes))
+    order = order[np.lexsort((-sizes[order], strata[order]))]
+    folds, totals = np.zeros(len(sizes), dtype=int), [0] * count
+    for _, candidates in groupby(order.tolist(), strata.tolist().__getitem__):
+        loads = sorted((0, total, fold) for fold, total in enumerate(totals))
+        for group in candidates:
+            (of_class, _, fold), size = loads[0], int(sizes[group])
+            folds[group] = fold
+            totals[fold] += size
+            heapq.heapreplace(loads, (of_class + size, totals[fold], fold))
+    return folds[members]
 
 
 def _strata(classes: np.ndarray, members: np.ndarray) -> np.ndarray:

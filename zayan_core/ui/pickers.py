@@ -19,13 +19,13 @@ def forget(kind: str) -> None:
     st.query_params.pop(kind, None)
 
 
-def pick_dataset(datasets: Mapping[int, Dataset]) -> int:
+def pick_dataset(datasets: Mapping[int, Dataset], **options: Any) -> int:
     names = [dataset.name for dataset in datasets.values()]
     labels = {
         key: name if names.count(name) == 1 else f"{name} (table {key})"
         for key, name in zip(datasets, names, strict=True)
     }
-    return _pick("dataset", "Table", labels, width=280)
+    return _pick("dataset", "Table", labels, width=280, **options)
 
 
 def pick_run(runs: Mapping[int, Run], **options: Any) -> Run:
@@ -34,6 +34,10 @@ def pick_run(runs: Mapping[int, Run], **options: Any) -> Run:
 
 def pick_study(labels: Mapping[int, str]) -> int:
     return _pick("study", "Study", labels, width=320)
+
+
+def pick_experiment(labels: Mapping[int, str]) -> int:
+    return _pick("experiment", "Experiment", labels, width=440, label_visibility="collapsed")
 
 
 def run_label(run: Run) -> str:

@@ -10,6 +10,9 @@ import pandas as pd
 import streamlit as st
 
 from zayan_core.analysis.intervals import ENDS
+from zayan_core.analysis.wording import number
+from zayan_core.analysis.wording import percent_range as percent_range
+from zayan_core.analysis.wording import ranges as ranges
 from zayan_core.tables.write import frame_to_csv
 
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
@@ -98,7 +101,7 @@ def numbers(*figures: Number) -> None:
 
 def estimate(label: str, line: pd.Series, name: str, about: str, style: str = ".1%") -> Number:
     """The columns `name`, `name_low` and `name_high`. The style "points" is for a change in a share."""
-    value, low, high = (_format(line[name + end], style) for end in ENDS)
+    value, low, high = (number(line[name + end], style) for end in ENDS)
     unit = " points" * (style == "points")
     if not value:
         return Number(label, None, "not estimable", about)
@@ -108,17 +111,6 @@ def estimate(label: str, line: pd.Series, name: str, about: str, style: str = ".
 def estimates(line: pd.Series, about: Mapping[str, tuple[str, ...]]) -> list[Number]:
     """`about` has each score's label, its explanation, and perhaps its style."""
     return [estimate(label, line, name, *rest) for name, (label, *rest) in about.items()]
-
-
-def ranges(frame: pd.DataFrame, name: str, style: str = ".1%") -> list[str]:
-    """A column of text from the columns `name`, `name_low` and `name_high`."""
-    return [percent_range(*line, style=style) for line in frame[[name + end for end in ENDS]].to_numpy()]
-
-
-def _format(value: float, style: str) -> str:
-    if pd.isna(value):
-        return ""
-    return (f"{100 * value:+z.1f}" if style == "points" else f"{value:z{style}}").replace("-", "−")
 
 
 def table(frame: pd.DataFrame, name: str, *, full: pd.DataFrame | None = None, **options: Any) -> None:
@@ -135,11 +127,6 @@ def download_file(name: str, make: Callable[[], bytes], file: str) -> None:
     """`make` is called only on a click."""
     label = f"Download {name if name[1].isupper() else name[0].lower() + name[1:]}"
     st.download_button(label, make, file, on_click="ignore", type="tertiary", icon=":material/download:")
-
-
-def percent_range(value: float, low: float, high: float, *, style: str = ".1%") -> str:
-    middle, start, end = (_format(each, style) for each in (value, low, high))
-    return f"{middle} ({start} to {end})" if start else middle or "not estimable"
 
 
 def _slug(name: str) -> str:

@@ -48,16 +48,30 @@ class Findings:
 
 
 def save_findings(run: Run, task: Task, findings: Findings) -> None:
+    write_findings(task.path(run), findings)
+
+
+def write_findings(path: Path, findings: Findings) -> None:
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         archive.writestr("note.txt", findings.note)
         for name, table in findings.tables.items():
             archive.writestr(f"{name}.parquet", table.rename(columns=str).to_parquet())
-    write_whole(task.path(run), buffer.getvalue())
+    write_whole(path, buffer.getvalue())
+
+
+def read_findings(path: Path) -> Findings:
+    with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as archive:
+        names = [name.removesuffix(".parquet") for name in archive.namelist() if name != "note.txt"]
+        return Findings({name: _table(archive, name) for name in names}, archive.read("note.txt").decode())
+
+
+def _table(archive: zipfile.ZipFile, name: str) -> pd.DataFrame:
+    return pd.read_parquet(io.BytesIO(archive.read(f"{name}.parquet")))
 
 
 def load_finding(run: Run, task: Task, name: str) -> pd.DataFrame:
     with zipfile.ZipFile(task.path(run)) as archive:
-        return pd.read_parquet(io.BytesIO(archive.read(f"{name}.parquet")))
+        return _table(archive, name)
 
 
 def load_note(run: Run, task: Task) -> str:

@@ -18,11 +18,11 @@ _DIED = (
 
 @dataclass(frozen=True)
 class Job:
-    """`done` is the share of the work; `message` says what is going on, or what went wrong. `task`
-    tells apart a run's jobs of one kind."""
+    """`done` is the share of the work; `message` says what is going on, or what went wrong. A job is a
+    run's or an experiment's. `task` tells apart a run's jobs of one kind, or holds the Dask scheduler."""
 
     id: int
-    run: int
+    run: int | None
     kind: str
     created: float
     state: State
@@ -31,6 +31,7 @@ class Job:
     done: float
     seconds_left: float | None
     task: str
+    experiment: int | None
 
     @property
     def active(self) -> bool:
@@ -53,6 +54,22 @@ def add_task(run_id: int, kind: str, task: str) -> int | None:
         "WHERE run = ?1 AND kind = ?2 AND task = ?3 AND state IN ('starting', 'running')) RETURNING id"
     )
     return next((row["id"] for row in query(sql, run_id, kind, task, time.time())), None)
+
+
+def add_experiment_job(experiment_id: int, scheduler: str) -> int | None:
+    """None if the experiment is under way already."""
+    sql = (
+        "INSERT INTO jobs (experiment, kind, task, created, state, message) "
+        "SELECT ?1, 'experiment', ?2, ?3, 'starting', 'Starting' WHERE NOT EXISTS (SELECT 1 FROM jobs "
+        "WHERE experiment = ?1 AND state IN ('starting', 'running')) RETURNING id"
+    )
+    return next((row["id"] for row in query(sql, experiment_id, scheduler, time.time())), None)
+
+
+def experiment_jobs() -> dict[int, Job]:
+    """Each experiment's latest job, by experiment id."""
+    sql = "SELECT * FROM jobs WHERE id IN (SELECT max(id) FROM jobs WHERE experiment GROUP BY experiment)"
+    return {row["experiment"]: _checked(row) for row in query(sql)}
 
 
 def latest_task(run_id: int, kind: str, task: str) -> Job | None:

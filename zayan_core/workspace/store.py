@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -14,9 +15,7 @@ from filelock import FileLock
 from zayan_core.errors import ZayanError
 from zayan_core.files import write_whole
 
-FORMAT_VERSION = 1
-
-_TABLES = """
+_FIRST = """
 CREATE TABLE datasets (id INTEGER PRIMARY KEY AUTOINCREMENT, used REAL NOT NULL, content TEXT NOT NULL);
 CREATE TABLE test_sets (key TEXT PRIMARY KEY, file TEXT NOT NULL, rows BLOB NOT NULL);
 CREATE TABLE runs (
@@ -48,6 +47,23 @@ CREATE TABLE answers (
     via TEXT NOT NULL, given REAL NOT NULL, late INTEGER NOT NULL, UNIQUE (annotator, receipt)
 );
 """
+_EXPERIMENTS = """
+CREATE TABLE experiments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, name TEXT NOT NULL, created REAL NOT NULL,
+    dataset TEXT NOT NULL, plan TEXT NOT NULL, options TEXT NOT NULL, UNIQUE (kind, dataset, plan, options)
+);
+ALTER TABLE jobs RENAME TO run_jobs;
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER REFERENCES runs ON DELETE CASCADE,
+    kind TEXT NOT NULL, created REAL NOT NULL, state TEXT NOT NULL, stopping INTEGER NOT NULL DEFAULT 0,
+    message TEXT NOT NULL DEFAULT '', done REAL NOT NULL DEFAULT 0, seconds_left REAL,
+    task TEXT NOT NULL DEFAULT '', experiment INTEGER REFERENCES experiments ON DELETE CASCADE
+);
+INSERT INTO jobs SELECT *, NULL FROM run_jobs;
+DROP TABLE run_jobs;
+"""
+_STEPS = (_FIRST, _EXPERIMENTS)  # each takes the database to the next version; one that is out never changes
+FORMAT_VERSION = len(_STEPS)
 
 
 def folder(*parts: str) -> Path:
@@ -91,11 +107,11 @@ def _check_format(connection: sqlite3.Connection) -> None:
     def version() -> int:
         return connection.execute("PRAGMA user_version").fetchone()[0]
 
-    if version() == 0:
+    if version() < FORMAT_VERSION:
         with lock("creating"):
-            if version() == 0:
+            if steps := "".join(_STEPS[version() :]):
                 connection.execute("PRAGMA journal_mode = WAL")
-                connection.executescript(f"BEGIN; {_TABLES} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+                connection.executescript(f"BEGIN; {steps} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
     elif version() > FORMAT_VERSION:
         raise ZayanError(f"The workspace at {folder()} was made by a newer ZAYAN Lab; upgrade to open it.")
 
@@ -112,12 +128,14 @@ def file_path(digest: str) -> Path:
 
 
 def release_files(*digests: str) -> None:
-    """Delete those of these files that no dataset or run refers to any more."""
+    """Delete those of these files that no dataset, run or experiment refers to any more, and their fits."""
     mentions = (
         "SELECT 1 FROM datasets WHERE instr(content, ?1) UNION ALL SELECT 1 FROM runs WHERE "
-        "instr(dataset, ?1) OR instr(new_rows, ?1)"
+        "instr(dataset, ?1) OR instr(new_rows, ?1) UNION ALL "
+        "SELECT 1 FROM experiments WHERE instr(dataset, ?1)"
     )
     for digest in digests:
         if not query(mentions, digest):
             query("DELETE FROM test_sets WHERE file = ?", digest)
             file_path(digest).unlink(missing_ok=True)
+            shutil.rmtree(folder("fits") / digest, ignore_errors=True)
