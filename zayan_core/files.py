@@ -1,6 +1,9 @@
 """Where the app's own files are, and how to write a file so that nobody ever reads half of it."""
 
+import os
 import secrets
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from zayan_core.errors import ZayanError
@@ -9,13 +12,30 @@ _PACKAGE = Path(__file__).parent
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 """Holds app.py, the pages and the sample: inside the package in a wheel, beside it in a checkout."""
 
+_PARTIAL = ".zayan-{}.partial"
+_ABANDONED_SECONDS = 3600  # no write that is still under way leaves its file untouched for this long
 
-def write_whole(path: Path, data: bytes) -> None:
+
+def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
     """Write beside `path`, then rename, so that a crash or a full disk leaves what was there before."""
-    partial = path.parent / f".{secrets.token_hex(8)}.partial"
+    partial = path.parent / _PARTIAL.format(secrets.token_hex(8))
     try:
-        partial.write_bytes(data)
+        _clear_abandoned(path.parent)
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could keep the rename and lose the bytes
         partial.replace(path)
     except OSError as error:
-        partial.unlink(missing_ok=True)
         raise ZayanError(f"Could not write {path}: {error.strerror}.") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _clear_abandoned(folder: Path) -> None:
+    """A process that is killed in mid-write cannot remove its partial file, so a later write does."""
+    for partial in folder.glob(_PARTIAL.format("*")):
+        with suppress(OSError):
+            if time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
+                partial.unlink()

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -13,7 +14,7 @@ from zayan_core.workspace.jobs import ask_to_stop
 from zayan_core.workspace.runs import list_runs
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 90_000  # milliseconds
+PATIENCE = int(os.environ.get("ZAYAN_TEST_PATIENCE", 90_000))  # milliseconds
 
 
 class App:
@@ -24,17 +25,28 @@ class App:
             self.port = probe.getsockname()[1]
         self.command, self.options = [str(part).format(port=self.port) for part in command], options
         self.url = f"http://127.0.0.1:{self.port}"
+        self.log = Path(options["cwd"]) / f"app-{self.port}.log"
         self.start()
 
     def start(self):
         options = self.options | {
             "env": os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | self.options.get("env", {})
         }
-        self.process = subprocess.Popen(self.command, stdout=subprocess.DEVNULL, **options)
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(self.command, stdout=log, **options)
         deadline = time.monotonic() + PATIENCE / 1000
         while not self.answers("127.0.0.1"):
             assert self.process.poll() is None and time.monotonic() < deadline, "the app did not start"
             time.sleep(0.1)
+
+    @property
+    def link(self):
+        """The owner's link, as a shared app prints it."""
+        deadline = time.monotonic() + PATIENCE / 1000
+        while not (found := re.search(r"\S*\?token=\S+", self.log.read_text())):
+            assert time.monotonic() < deadline, "the app printed no link"
+            time.sleep(0.1)
+        return found[0]
 
     def answers(self, address):
         with socket.socket() as probe:
@@ -78,4 +90,4 @@ def tab():
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         yield page
-        assert not [url for url in requests if not url.startswith(("http://127.0.0.1:", "blob:", "data:"))]
+        assert not [url for url in requests if not re.match(r"https?://127\.0\.0\.1:|blob:|data:", url)]

@@ -61,9 +61,7 @@ def stored(study):
 
 
 def choose_in_sheet(tab, row, label):
-    grid = tab.get_by_test_id("stDataFrame")
-    grid.dblclick(position={"x": 130, "y": 35 * row + 17}, delay=70)  # an instant one also shuts the list
-    tab.get_by_role("option", name=label).click()
+    tab.get_by_label(f"Label of row {row}", exact=True).select_option(label=label)
 
 
 def test_label_refresh_crash_resume_close_and_score(serve, tab, survey, dataset_of, train_run):
@@ -103,10 +101,10 @@ def test_label_refresh_crash_resume_close_and_score(serve, tab, survey, dataset_
     second = tab.context.browser.new_page()
     second.goto(link)
     second.get_by_role("tab", name="Sheet").click()
-    wait_for(second, "6 of 12 saved")
+    wait_for(second, "6 of 12 answered")
     choose_in_sheet(second, 11, "water")
     choose_in_sheet(second, 12, "forêt")
-    wait_for(second, "8 of 12 saved")
+    wait_for(second, "8 of 12 answered", "All answers are saved")
     query("CREATE TRIGGER refuse BEFORE INSERT ON answers BEGIN SELECT RAISE(FAIL, 'disk is full'); END")
     press(tab, "1111")
     wait_for(tab, "disk is full", "4 answers kept in this browser")
@@ -128,6 +126,40 @@ def test_label_refresh_crash_resume_close_and_score(serve, tab, survey, dataset_
     press(tab, "2")  # in the tab that has not heard of the closing
     wait_for(tab, "This study is closed", "This answer is locked")
     assert stored(study) == labels
+
+
+def test_an_edit_in_the_sheet_outlives_the_app_and_the_page(serve, tab, survey, dataset_of, train_run):
+    study = start_study(train_run(dataset_of(survey), **BRIEFLY), Draw(rows=12))
+    app = serve()
+    link = f"{app.url}/?annotator={join(study).token}"
+    tab.goto(link)
+    tab.get_by_role("tab", name="Sheet").click()
+    wait_for(tab, "0 of 12 answered")
+    tab.get_by_label("Label of row 1", exact=True).focus()
+    press(tab, ["w", "Enter", "c", "r", "Enter"])
+    wait_for(tab, "2 of 12 answered", "All answers are saved")
+    assert stored(study) == [2, 0]
+
+    app.kill()
+    choose_in_sheet(tab, 1, "")
+    choose_in_sheet(tab, 3, "forêt")
+    tab.get_by_label("How sure of row 3").select_option(label="certain")
+    wait_for(tab, "3 answers kept in this browser")
+    tab.goto("about:blank")
+    app.start()
+    tab.goto(link)
+    wait_for(tab, "2 answered", "All answers are saved")
+    assert stored(study) == [0, 1]
+    assert answer_log(study.id).iloc[-1][["sure", "via"]].tolist() == [2, "sheet"]
+
+    tab.get_by_role("tab", name="Sheet").click()
+    tab.get_by_role("button", name="nir").click()
+    rows = own_order(load_deck(study), list_annotators(study.id)[0])
+    lowest = tab.locator("tbody select").first
+    expect(lowest).to_have_accessible_name(f"Label of row {rows['nir'].argmin() + 1}")
+    lowest.select_option(label="water")
+    wait_for(tab, "All answers are saved")
+    assert standing_answers(list_annotators(study.id)[0].id)[rows["nir"].idxmin()]["label"] == 2
 
 
 def record(tab, url, visit):
@@ -162,7 +194,7 @@ def every_view(page):
     page.reload()
     settle(page, "Row 2 of")
     for title, sign in {
-        "Sheet": "1 of 40 saved",
+        "Sheet": "1 of 40 answered",
         "Training examples": "learned from",
         "Practice": "Practice row 1",
     }.items():

@@ -9,6 +9,7 @@ from streamlit.navigation.page import StreamlitPage
 from zayan_core.errors import ZayanError
 from zayan_core.files import APP_FOLDER
 from zayan_core.ui import show
+from zayan_core.ui.address import ANNOTATOR
 
 PAGES = {
     "Model": {"data": "table_chart", "train": "model_training", "results": "fact_check", "predict": "map"},
@@ -16,20 +17,34 @@ PAGES = {
     "Human vs model": {"labelling": "how_to_vote"},
     "Experiment": {"ablations": "science", "tuning": "tune", "compare": "leaderboard", "runs": "history"},
 }
-TOKEN = "annotator"  # the URL parameter that holds an annotator's secret
 
 
-def main() -> None:
+def main(owner: bool = True) -> None:
     # Without an icon of its own, the browser would fetch each page's from Google.
     st.set_page_config("ZAYAN Lab", "🛰️", layout="wide", initial_sidebar_state=200)
     try:
-        (_annotator_page() if TOKEN in st.query_params else _owner_page()).run()
+        (_owner_page() if owner and ANNOTATOR not in st.query_params else _annotator_page()).run()
     except ZayanError as problem:
         show.error(problem)
 
 
+def explain(error: Exception) -> bool:
+    """One sentence for errors that `main` cannot catch: those of callbacks and fragments, and of the disk."""
+    if isinstance(error, ZayanError):
+        show.error(error)
+    elif isinstance(error, FileNotFoundError):
+        show.error("A file of this page is gone, perhaps deleted in another tab; refresh the page.")
+    elif isinstance(error, MemoryError):
+        show.error("The computer ran out of memory; use fewer rows or features.")
+    elif isinstance(error, OSError) and error.strerror:
+        show.error(f"Could not use a file: {error.strerror}.")
+    else:
+        return False
+    return True
+
+
 def _annotator_page() -> StreamlitPage:
-    """With a token in the URL no other page exists, so none can be linked to or opened."""
+    """For an annotator no other page exists, so none can be linked to or opened."""
     return st.navigation([st.Page(page("annotate"), title="Labelling")], position="hidden")
 
 

@@ -16,6 +16,7 @@ from zayan_core.workspace.store import query, transaction
 CANT_TELL = -1
 SURENESS = ("guess", "fairly sure", "certain")
 LONGEST_NAME = 60
+STALE_LINK = "This link is incomplete or no longer in use; ask for a new one."
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,12 @@ def replace_link(annotator_id: int) -> None:
 
 def annotator_of(token: str) -> Annotator:
     if not (rows := query("SELECT * FROM annotators WHERE token = ?", token)):
-        raise ZayanError("This link is incomplete or no longer in use; ask for a new one.")
+        raise ZayanError(STALE_LINK)
     return Annotator(**rows[0])
+
+
+def link_works(token: str | None) -> bool:
+    return bool(query("SELECT 1 FROM annotators WHERE token = ?", token))
 
 
 def list_annotators(study_id: int) -> list[Annotator]:
@@ -68,6 +73,7 @@ def find_annotator(study_id: int, name: str) -> Annotator | None:
 
 def introduce(annotator: Annotator, name: str, seen: bool) -> None:
     """What was said first stands, if the form is sent from two tabs."""
+    annotator_of(annotator.token or "")
     with transaction() as connection:
         connection.execute("BEGIN IMMEDIATE")
         if (other := _named(connection, annotator.study, name)) and other.id != annotator.id:

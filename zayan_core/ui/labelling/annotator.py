@@ -22,6 +22,7 @@ READING_CARDS = (
     "of its training rows and its thin line 90%; they are pale where this row lies outside. The most telling "
     "features come first."
 )
+READING_SHEET = "Choose a label, or type its first letters; Enter moves down. Click a name to sort."
 CLOSED = (
     "This study is closed, and the answers given until then are locked. Any that you add are marked "
     "unblinded."
@@ -79,14 +80,10 @@ def show_examples(deck: Deck) -> None:
     config = {"Class": st.column_config.TextColumn(pinned=True)}
     st.dataframe(
         frame,
-        height=table_height(frame),
+        height=min(35 * len(frame) + 38, 528),
         hide_index=True,
         placeholder="",
         column_config=config,
         alt="Training examples",
     )
     st.caption("These are rows that the model learned from. None of them is among those that you label.")
-
-
-def table_height(frame: pd.DataFrame) -> int:
-    return min(35 * len(frame) + 38, 528)

@@ -1,11 +1,13 @@
-"""The card view, and the outbox that delivers its answers.
+"""The cards and the sheet, and the outbox that delivers their answers.
 
-Both run in the browser. With Streamlit's own buttons each card would wait for the server, a second key
+All run in the browser. With Streamlit's own buttons each card would wait for the server, a second key
 press in that time would be lost, and so would every answer given while the connection is down.
 """
 
 import string
+from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +18,19 @@ from zayan_core.charts.style import GREY, colours
 from zayan_core.errors import ZayanError
 from zayan_core.labelling.words import answer_names
 from zayan_core.ui import show
-from zayan_core.workspace.answers import CANT_TELL, SURENESS, Annotator, Answer, add_answers, standing_answers
+from zayan_core.workspace.answers import (
+    CANT_TELL,
+    SURENESS,
+    Annotator,
+    Answer,
+    add_answers,
+    link_works,
+    standing_answers,
+)
 from zayan_core.workspace.studies import Deck, Study, get_study, load_deck
 
 _KEYS = "1234567890" + string.ascii_lowercase
+_WATCH_SECONDS = 5
 _OUTBOX_STYLE = """
 [role=status] { font-size: 0.875rem; text-align: right; opacity: 0.7; }
 [role=status].slow { color: var(--st-orange-text-color); font-weight: 600; opacity: 1; }
@@ -35,8 +46,9 @@ def _desk(study: Study, annotator: Annotator) -> str:
     return f"zayan-{study.code}-{annotator.id}"
 
 
-def show_cards(study: Study, annotator: Annotator, rows: pd.DataFrame) -> None:
-    _mount(load_deck(study), rows, desk=_desk(study, annotator), ids=list(rows.index))
+def show_rows(study: Study, annotator: Annotator, rows: pd.DataFrame, view: str) -> None:
+    """As "cards" or as a "sheet"."""
+    _mount(load_deck(study), rows, view=view, desk=_desk(study, annotator), ids=list(rows.index))
 
 
 def show_practice(study: Study) -> None:
@@ -45,12 +57,14 @@ def show_practice(study: Study) -> None:
     _mount(deck, deck.practice, desk=f"zayan-{study.code}-practice", ids=list(range(len(truth))), truth=truth)
 
 
-def _mount(deck: Deck, rows: pd.DataFrame, desk: str, **data: Any) -> None:
-    html = "<div class='cards' tabindex='-1'></div>"
-    cards = st.components.v2.component(
-        "zayan_cards", html=html, css=_source("cards.css"), js=_source("panels.js") + _source("cards.js")
+def _mount(deck: Deck, rows: pd.DataFrame, desk: str, view: str = "cards", **data: Any) -> None:
+    mount = st.components.v2.component(
+        f"zayan_{view}",
+        html=f"<div class='{view}' tabindex='-1'></div>",
+        css=_source("cards.css") + _source("sheet.css"),
+        js=_source("panels.js") + _source(f"{view}.js"),
     )
-    cards(key=desk, data={"desk": desk, "rows": _lists(rows), **_background(deck), **data})
+    mount(key=f"{desk}-{view}", data={"desk": desk, "rows": _lists(rows), **_background(deck), **data})
 
 
 @lru_cache(maxsize=4)
@@ -92,24 +106,35 @@ def _lists(frame: pd.DataFrame) -> list[list[Any]]:
     return frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
 
 
+@st.fragment(run_every=_WATCH_SECONDS)
+def watch(study: Study, annotator: Annotator) -> None:
+    """So that a tab which nobody touches also learns that its link was revoked or its study closed."""
+    with suppress(
+        ZayanError
+    ):  # the outbox reports trouble with the workspace, when there is an answer to store
+        _rerun_if_outdated(study, annotator)
+
+
+def _rerun_if_outdated(study: Study, annotator: Annotator) -> None:
+    if not link_works(annotator.token) or get_study(study.id).closed != study.closed:
+        st.rerun()
+
+
 @st.fragment
-def outbox(study: Study, annotator: Annotator, quiet: bool) -> None:
-    """It stays on the page in every view, and an answer reruns nothing else. It is `quiet` beside the sheet,
-    whose edits it does not carry and cannot vouch for."""
+def outbox(study: Study, annotator: Annotator) -> None:
+    """It stays on the page in every view, and an answer reruns nothing else."""
     if problem := st.session_state.pop("outbox-problem", None):
         show.error(problem)
     try:
-        closed, standing = get_study(study.id).closed, standing_answers(annotator.id)
+        _rerun_if_outdated(study, annotator)
+        standing = standing_answers(annotator.id)
     except ZayanError as failure:
         show.error(failure)
         return
-    if closed != study.closed:
-        st.rerun()
     data = {
         "desk": _desk(study, annotator),
         "answers": {row: {"label": each["label"], "sure": each["sure"]} for row, each in standing.items()},
-        "locked": [row for row, each in standing.items() if closed and not each["late"]],
-        "quiet": quiet,
+        "locked": [row for row, each in standing.items() if study.closed and not each["late"]],
         "received": st.session_state.get("outbox-received", []),
     }
     mount = st.components.v2.component(
@@ -122,8 +147,9 @@ def _receive(study: Study, annotator: Annotator) -> None:
     """Only what was stored is acknowledged; the browser keeps the rest and tries again."""
     sent = st.session_state["outbox"].get("answers") or []
     try:
-        answers = [checked_answer(load_deck(study), each) for each in sent]
-        add_answers(annotator, filter(None, answers), "cards")
+        for via, run in groupby(sent, lambda each: "sheet" if each.get("via") == "sheet" else "cards"):
+            answers = [checked_answer(load_deck(study), each) for each in run]
+            add_answers(annotator, filter(None, answers), via)
     except ZayanError as problem:
         st.session_state["outbox-problem"] = problem
     else:
@@ -131,11 +157,11 @@ def _receive(study: Study, annotator: Annotator) -> None:
 
 
 def checked_answer(deck: Deck, sent: dict[str, Any]) -> Answer | None:
-    """None for what the cards cannot have sent, which must not hold up the answers behind it."""
+    """None for what the page cannot have sent, which must not hold up the answers behind it."""
     row, label, sure = sent.get("row"), sent.get("label"), sent.get("sure")
     known = (
         row in deck.rows.index
-        and label in answer_names(deck.classes)
+        and label in (None, *answer_names(deck.classes))
         and sure in (None, *range(len(SURENESS)))
     )
     return Answer(str(row), label, sure, str(sent["receipt"])) if known else None

@@ -1,6 +1,6 @@
 // Delivers answers to the server. Each waits in the browser's storage until the server says that it has
 // stored it, so a refresh, a lost connection or a restart of the app loses none.
-// The cards reach it through `desk`: they call desk.give(answer), and read desk.answers().
+// The cards and the sheet reach it through `desk`: they call desk.give(answer), and read desk.answers().
 
 const RETRY_MS = 2000;
 
@@ -26,7 +26,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   function report(slow) {
     const rows = waiting.size === 1 ? "1 answer" : `${waiting.size} answers`;
     status.className = slow && waiting.size ? "slow" : "";
-    if (!waiting.size) status.textContent = data.quiet ? "" : "All answers are saved";
+    if (!waiting.size) status.textContent = "All answers are saved";
     else if (slow) status.textContent = `${rows} kept in this browser until the app is back`;
     else status.textContent = "Saving";
   }
@@ -48,7 +48,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
   desk.locked = new Set(data.locked);
   desk.answers = () => {
     const open = inOrder().filter(({ row }) => !desk.locked.has(row));
-    return { ...data.answers, ...Object.fromEntries(open.map((answer) => [answer.row, answer])) };
+    const all = { ...data.answers, ...Object.fromEntries(open.map((answer) => [answer.row, answer])) };
+    return Object.fromEntries(Object.entries(all).filter(([, { label }]) => label !== null)); // null takes one back
   };
 
   for (const receipt of data.received) {

@@ -1,7 +1,6 @@
 """Setting a study up and running it. Until it is closed, its owner sees progress and no scores."""
 
 from collections.abc import Mapping
-from urllib.parse import urljoin, urlsplit
 
 import pandas as pd
 import streamlit as st
@@ -10,7 +9,7 @@ from zayan_core.charts.labelling import power_chart
 from zayan_core.labelling import setup
 from zayan_core.labelling.tables import history
 from zayan_core.tables.phrases import count, quote
-from zayan_core.ui import pickers, shell, show
+from zayan_core.ui import address, pickers, show
 from zayan_core.workspace import answers, studies
 from zayan_core.workspace.results import load_results
 from zayan_core.workspace.run_rows import load_rows
@@ -78,27 +77,28 @@ def progress(study: Study) -> None:
     if st.button("Add an annotator", icon=":material/person_add:"):
         answers.invite(study.id)
         st.rerun()
-    local = urlsplit(st.context.url or "").hostname in ("127.0.0.1", "localhost", "::1")
     st.caption(
         "Give each annotator their own link; it shows no labels and no other page. To label the rows "
         "yourself, open one."
-        + (
-            " These links work on this computer only, so send people elsewhere an offline sheet."
-            if local
-            else ""
-        )
     )
+    if address.is_local(address.annotator_link("")):
+        st.caption(
+            "These links work on this computer only. For people elsewhere, start the app with "
+            "`zayan app --host 0.0.0.0`, or send them an offline sheet."
+        )
 
 
 def _link(person: answers.Annotator) -> None:
     if not person.token:
         st.caption("From a sheet")
         return
-    url = urljoin(st.context.url or "/", f"./?{shell.TOKEN}={person.token}")
+    url = address.annotator_link(person.token)
     st.code(url, None)
     st.link_button("Open", url, icon=":material/open_in_new:")
-    with st.popover("", icon=":material/link_off:", help="Replace this link", key=f"link-{person.token}"):
-        st.markdown("This link stops working and a new one takes its place. The answers stay.")
+    with st.popover("", icon=":material/link_off:", help="Revoke this link", key=f"link-{person.token}"):
+        st.markdown(
+            "This link stops working, also where it is open, and a new one takes its place. The answers stay."
+        )
         st.button(
             "Replace the link", key=f"replace-{person.id}", on_click=answers.replace_link, args=[person.id]
         )
