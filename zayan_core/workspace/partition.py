@@ -40,6 +40,12 @@ class Rows:
     def features(self) -> pd.DataFrame:
         return _features(self.source, tuple(self.schema.roles.items())).iloc[self.positions]
 
+    def places(self) -> pd.DataFrame | None:
+        """The x and y columns, indexed by each row's line in the file; None unless the file has both."""
+        table, names = self.source.load(), self.schema.named(Role.x) + self.schema.named(Role.y)
+        found = {name: table.numbers(column) for name in names if (column := table.find(name))}
+        return pd.DataFrame(found, table.lines).iloc[self.positions] if len(found) == 2 else None
+
 
 @lru_cache(maxsize=2)  # a training file and a test file
 def _features(source: Source, roles: tuple[tuple[str, Role], ...]) -> pd.DataFrame:
