@@ -25,6 +25,12 @@ class Setting:
     kind: type
     allowed: tuple[Any, ...]
 
+    @property
+    def title(self) -> str:
+        """The label, made clear away from its section: both stages have epochs, rates and dropout."""
+        shared = self.label in ("Epochs", "Rows", "Learning rate", "Weight decay", "Dropout")
+        return f"Pretraining {self.label.lower()}" if shared and self.section == "Pretraining" else self.label
+
     def check(self, name: str, value: Any) -> Value:
         if self.kind is bool:
             rule, valid = "true or false", isinstance(value, Hashable) and value in {True, False}
@@ -88,8 +94,9 @@ class Settings:
     cl_dropout: float = _pretraining(0.1, "Dropout",
         "Share of the encoder's units left out of a step.", 0, 0.95)
     contrast: str = _pretraining("standard", "Contrastive loss",
-        "Standard InfoNCE, or the paper's Eq. 2 as printed, without the matching pair in its denominator.",
-        "standard", "printed")
+        "Standard InfoNCE, or the paper's Eq. 2 as printed, without the matching pair in its denominator. "
+        "For ablations: the views' squared error, contrast between rows as anchors, or none.",
+        "standard", "printed", "mse", "anchor", "none")
     tau: float = _pretraining(0.1, "Temperature τ",
         "Lower values push similar features apart harder.", 0.001, 10)
     lambd: float = _pretraining(1.0, "Redundancy weight λ",

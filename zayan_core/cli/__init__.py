@@ -2,6 +2,7 @@
 
 import click
 
+from zayan_core.cli.ablate import ablate
 from zayan_core.cli.app import app
 from zayan_core.cli.compare import compare
 from zayan_core.cli.cv import cv
@@ -10,11 +11,12 @@ from zayan_core.cli.labelling import score, sheet
 from zayan_core.cli.predict import predict
 from zayan_core.cli.report import report
 from zayan_core.cli.train import train
+from zayan_core.cli.tune import tune
 from zayan_core.errors import TrainingStopped, ZayanError
 
 
 @click.group(
-    commands=[app, inspect, train, predict, sheet, score, cv, compare, report],
+    commands=[app, inspect, train, predict, sheet, score, cv, ablate, tune, compare, report],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="zayan-lab")

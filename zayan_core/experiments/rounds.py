@@ -9,7 +9,7 @@ from zayan_core.analysis.cross_validation import Folding
 from zayan_core.errors import ZayanError
 from zayan_core.experiments.candidates import Candidate
 from zayan_core.experiments.samples import Samples, Split, check_folds
-from zayan_core.experiments.tasks import Outcome, Task
+from zayan_core.experiments.tasks import Outcome, Task, fold_tasks
 from zayan_core.experiments.timing import fit_seconds
 
 MOST_REPEATS = 20
@@ -44,9 +44,7 @@ class Rounds:
         return self.samples.codes[: self.samples.training]
 
     def tasks(self, candidate: Candidate, limit: float | None = None) -> list[Task]:
-        """Each fold has a seed of its own, so that the spread over folds includes the luck of seeds."""
-        seeds = ((self.seed + number) % 2**31 for number in range(len(self.splits)))
-        return [Task(candidate, split, seed, limit) for split, seed in zip(self.splits, seeds, strict=True)]
+        return fold_tasks(candidate, self.splits, self.seed, limit)
 
     def proba(self, outcomes: list[Outcome] | list[Outcome | None]) -> np.ndarray | None:
         """One candidate's out-of-fold probabilities (rounds, training rows, classes), once all are in."""

@@ -47,8 +47,14 @@ class Runner:
         self.samples, self.device, self.scheduler, self.report = samples, device, scheduler, report
         self._turn, self._held, self._queued = turn, ExitStack(), False
         self._workers: Workers | None = None
+        self._spent, self._waiting = 0.0, 0.0
         self._folder = fits_folder(samples.file)
         self._common = [samples.digest, device, engine_digest(), version("torch"), version("scikit-learn")]
+
+    @property
+    def spent(self) -> float:
+        """The seconds spent waiting for the fits so far, including what the stored ones once took."""
+        return self._spent + (time.monotonic() - self._waiting if self._waiting else 0)
 
     def __enter__(self) -> Self:
         return self
@@ -89,6 +95,7 @@ class Runner:
                     if fresh and pace.left and (now := time.monotonic()) > next_look:
                         yield outcomes()
                         next_look, fresh = now + max(1, _QUIET * (time.monotonic() - now)), False
+        self._waiting = 0.0
         yield outcomes()
 
     def _prepared(self, fits: int, pace: "_Pace") -> Workers:
@@ -99,7 +106,7 @@ class Runner:
         if (queue := self._workers.prepare(fits)) and not self._queued:
             self._held.enter_context(self._turn(queue))
             self._queued = True
-        pace.began = time.monotonic()
+        pace.began = self._waiting = time.monotonic()
         return self._workers
 
     def _key(self, task: Task) -> str:
@@ -110,12 +117,15 @@ class Runner:
         if not (path := self._folder / f"{key}.npz").exists():
             return None
         with np.load(path) as arrays:
+            self._spent += float(arrays["waited"])
             return Outcome(arrays["proba"], float(arrays["seconds"]))
 
     def _store(self, key: str, outcome: Outcome) -> None:
         """A failure is not stored: with more memory, time or a library, the next try may succeed."""
+        waited = self.spent - self._spent
+        self._spent, self._waiting = self._spent + waited, self._waiting + waited
         if outcome.proba is not None:
-            np.savez(buffer := io.BytesIO(), proba=outcome.proba, seconds=outcome.seconds)
+            np.savez(buffer := io.BytesIO(), proba=outcome.proba, seconds=outcome.seconds, waited=waited)
             write_whole(self._folder / f"{key}.npz", buffer.getvalue())
 
 

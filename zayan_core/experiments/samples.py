@@ -73,15 +73,19 @@ class Samples:
         """All the training rows, against the frozen test set."""
         return Split(np.arange(self.training), np.arange(self.training, len(self.X)))
 
-    def folds(self, count: int, seed: int, blocks: np.ndarray | None = None) -> list[Split]:
+    def folds(
+        self, count: int, seed: int, blocks: np.ndarray | None = None, within: np.ndarray | None = None
+    ) -> list[Split]:
         """Stratified folds of the training rows; the test set takes no part. Groups and copies stay whole.
 
-        `blocks` numbers larger units to keep whole instead, one number a training row.
+        `blocks` numbers larger units to keep whole instead, one number a training row. `within` narrows the
+        rows to these, such as another fold's training rows.
         """
-        units = self.groups[: self.training] if blocks is None else blocks
+        rows = np.arange(self.training) if within is None else within
+        units = (self.groups if blocks is None else blocks)[rows]
         check_folds(count, len(np.unique(units)))
-        numbers = fold_numbers(self.codes[: self.training], units, count, seed)
-        return [Split(np.flatnonzero(numbers != n), np.flatnonzero(numbers == n)) for n in range(count)]
+        numbers = fold_numbers(self.codes[rows], units, count, seed)
+        return [Split(rows[numbers != number], rows[numbers == number]) for number in range(count)]
 
     def fold(self, split: Split) -> Fold:
         """What one fit may see. Unlabelled rows are withheld if they are in a group with a test row."""

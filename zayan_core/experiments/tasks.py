@@ -31,6 +31,13 @@ class Task:
     limit: float | None = None
 
 
+def fold_tasks(
+    candidate: Candidate, splits: list[Split], seed: int, limit: float | None = None
+) -> list[Task]:
+    """Each fold has a seed of its own, so that the spread over folds includes the luck of seeds."""
+    return [Task(candidate, split, (seed + number) % 2**31, limit) for number, split in enumerate(splits)]
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """`proba` is (the split's test rows, the samples' classes), or None where `error` says why not."""

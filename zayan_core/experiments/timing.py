@@ -1,6 +1,7 @@
 """How long fits will take, before any has been made. It is a rough guide, which the first fits correct."""
 
 from zayan_core.config import Settings
+from zayan_core.errors import ZayanError
 from zayan_core.experiments.candidates import ZAYAN, Candidate
 from zayan_core.experiments.workers import allowed_workers
 from zayan_core.presets import resolve_settings
@@ -14,7 +15,10 @@ def fit_seconds(candidate: Candidate, rows: int, features: int) -> float:
         return 0.1 + rows * features * 2e-6
     choices = dict(candidate.params)
     preset = choices.pop("preset", "fast" if candidate.model == ZAYAN else "paper")
-    settings = resolve_settings(preset, choices, rows, features)
+    try:
+        settings = resolve_settings(preset, choices, rows, features)
+    except ZayanError:  # so its fit will fail at once
+        return 0.1
     return _pretraining(settings, rows, features) + _training(settings, rows, features)
 
 

@@ -24,6 +24,17 @@ def info_nce(z1: Tensor, z2: Tensor, tau: float, *, as_printed: bool = False) ->
     return (similarity.logsumexp(dim=1) - positives).mean()
 
 
+def view_error(z1: Tensor, z2: Tensor) -> Tensor:
+    """The ablation "MSE only": a feature's two views are drawn together, and nothing pushes others away."""
+    return (z1 - z2).square().sum(dim=1).mean()
+
+
+def anchor_contrast(view1: Tensor, view2: Tensor, z1: Tensor, z2: Tensor, tau: float) -> Tensor:
+    """The ablation "anchor-based": InfoNCE between rows, as in SimCLR. The views are (m, N), and a row's
+    embedding is the sum of its tokens x_j · z_j."""
+    return info_nce(F.normalize(view1.T @ z1, dim=1), F.normalize(view2.T @ z2, dim=1), tau)
+
+
 def information_bound(z1: Tensor, z2: Tensor, tau: float) -> Tensor:
     """Eq. 3's lower bound on the views' mutual information, in nats. It holds for the standard form only."""
     return math.log(len(z1)) - info_nce(z1, z2, tau)

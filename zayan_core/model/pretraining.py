@@ -12,6 +12,8 @@ from zayan_core.model.noise import Noise
 from zayan_core.model.optim import Optimiser, Plateau
 from zayan_core.progress import Callback, Progress
 
+_ANCHORS = 1024  # rows; their contrast grows with the square of this
+
 
 class FeatureEncoder(nn.Module):
     """f_θ: an MLP from a column of N values to a unit vector. It keeps the columns (m, N) that it encodes."""
@@ -40,8 +42,9 @@ def pretrain(encoder: FeatureEncoder, settings: Settings, noise: Noise, report: 
     optimiser = Optimiser(encoder.parameters(), settings.cl_lr, settings.cl_weight_decay)
     plateau = Plateau()
     for epoch in range(1, settings.cl_epochs + 1):
-        z1, z2 = encoder(torch.cat([views.draw(), views.draw()]), noise).chunk(2)
-        contrastive = losses.info_nce(z1, z2, settings.tau, as_printed=settings.contrast == "printed")
+        pair = torch.cat([views.draw(), views.draw()])
+        z1, z2 = encoder(pair, noise).chunk(2)
+        contrastive = _contrast(pair, z1, z2, settings)
         redundancy = losses.redundancy(z1)
         loss = contrastive + settings.lambd * redundancy
         optimiser.minimise(loss)
@@ -50,3 +53,15 @@ def pretrain(encoder: FeatureEncoder, settings: Settings, noise: Noise, report: 
         optimiser.scale_rate(plateau.update(total))
         metrics = dict(zip(("contrastive", "redundancy", "information_bound"), values, strict=True))
         report(Progress("pretraining", epoch, settings.cl_epochs, metrics))
+
+
+def _contrast(pair: Tensor, z1: Tensor, z2: Tensor, settings: Settings) -> Tensor:
+    match settings.contrast:
+        case "none":
+            return z1.new_zeros(())
+        case "mse":
+            return losses.view_error(z1, z2)
+        case "anchor":
+            view1, view2 = pair[:, :_ANCHORS].chunk(2)
+            return losses.anchor_contrast(view1, view2, z1, z2, settings.tau)
+    return losses.info_nce(z1, z2, settings.tau, as_printed=settings.contrast == "printed")
