@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-gpu benchmark
+.PHONY: run test test-deep test-gpu benchmark
 
 run: .venv/.app
 	$(BIN)/zayan app
@@ -12,6 +12,11 @@ test: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n 2 -rs
+
+# The large extras, in an environment of their own, because deeptab holds pandas below 3. It also runs the
+# readers and the classifier on that pandas.
+test-deep: .venv/deep/.installed
+	.venv/deep/bin/pytest -rs tests/baselines tests/tables tests/test_classifier.py tests/test_modelfile.py $(ARGS)
 
 # Installs nothing: it is for a GPU machine that has torch, numpy, pandas, scikit-learn, safetensors and pytest.
 test-gpu:
@@ -34,4 +39,9 @@ benchmark: .venv/.benchmarks
 .venv/.benchmarks: .venv/.app benchmarks/tuning.toml benchmarks/untouched.toml
 	$(BIN)/pip install -r requirements.txt -e '.[benchmarks]'
 	$(BIN)/python -m benchmarks.collect
+	touch $@
+
+.venv/deep/.installed: requirements-deep.txt pyproject.toml
+	$(PYTHON) -m venv .venv/deep
+	.venv/deep/bin/pip install -r requirements-deep.txt -e '.[boosting,deep,foundation,images]'
 	touch $@

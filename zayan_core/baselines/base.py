@@ -34,7 +34,7 @@ class Baseline(ClassifierMixin, BaseEstimator):
         """`groups` keeps related rows on one side of the validation split, if the model makes one."""
         frame = as_frame(X)
         classes, codes = encode_labels(y, frame)
-        if refusal := MODELS[self.name].refusal(*frame.shape, len(classes)):
+        if refusal := MODELS[self.name].refusal(len(frame), frame.shape[1], len(classes)):
             raise ZayanError(refusal)
         held = np.zeros(len(frame), dtype=bool)
         if self.validation_share:

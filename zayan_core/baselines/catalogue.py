@@ -1,4 +1,4 @@
-"""The entries of ZAYAN, and of the models that are not neural networks of the papers' kind."""
+"""The entries of ZAYAN, the classical models and the boosted trees."""
 
 from typing import Any
 
@@ -85,10 +85,4 @@ BOOSTING = [
         space={"iterations": Range(100, 1000, log=True), "learning_rate": _RATE, "depth": Range(3, 8),
                "l2_leaf_reg": Range(1.0, 10.0, log=True)}),
 ]
-
-MLP = Model("mlp", "MLP",
-    "A plain neural network with one hidden layer of 100 units.",
-    "Neural", "classical:Mlp",
-    {"hidden_layer_sizes": Range(32, 512, log=True), "alpha": Range(1e-6, 1.0, log=True),
-     "learning_rate_init": Range(1e-4, 1e-2, log=True)})
 # fmt: on

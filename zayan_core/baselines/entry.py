@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Any
@@ -77,4 +78,6 @@ class Model:
         chosen = {**self.params, **(params or {})}
         if not self.class_weighted and chosen.pop("class_weighted", False):
             raise ZayanError(f"{self.label} has no class-weighted loss.")
+        if self.library:
+            import_module(self.library)  # now, or the seconds would count as the first fit's
         return resolve_name(f"zayan_core.baselines.{self.maker}")(seed, chosen, device)

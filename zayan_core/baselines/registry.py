@@ -5,7 +5,7 @@
 To add a model, write a `Baseline` (see `base.py`) and give it an entry in a catalogue.
 """
 
-from zayan_core.baselines import catalogue
+from zayan_core.baselines import catalogue, neural_catalogue
 from zayan_core.baselines.entry import Limits, Model
 from zayan_core.errors import ZayanError
 
@@ -13,7 +13,15 @@ __all__ = ["MODELS", "NOT_IMPLEMENTED", "Limits", "Model", "default_models", "ge
 
 MODELS: dict[str, Model] = {
     model.name: model
-    for model in (*catalogue.ZAYAN, *catalogue.CLASSICAL, *catalogue.BOOSTING, catalogue.MLP)
+    for models in (
+        catalogue.ZAYAN,
+        catalogue.CLASSICAL,
+        catalogue.BOOSTING,
+        neural_catalogue.OWN,
+        neural_catalogue.DEEP,
+        neural_catalogue.PRETRAINED,
+    )
+    for model in models
 }
 
 # The papers' other baselines: each label, and why it is not here.

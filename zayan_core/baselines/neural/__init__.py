@@ -1,0 +1,1 @@
+"""The papers' neural baselines, all trained by one loop."""
