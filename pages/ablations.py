@@ -1,5 +1,5 @@
-"""The Ablations page."""
+"""What each part of the model, each setting and each label is worth on the user's table."""
 
-import streamlit as st
+from zayan_core.ui import ablations, experiments
 
-st.title("Ablations")
+experiments.page("Ablations", "ablation", "New ablation", ablations.form, ablations.view)

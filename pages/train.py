@@ -1,15 +1,18 @@
 """Start a run, and watch it train."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from zayan_core.errors import ZayanError
 from zayan_core.jobs.runner import launch
 from zayan_core.jobs.start import add_training
 from zayan_core.tables.giveaways import giveaways
-from zayan_core.ui import pickers, progress, shell, show
+from zayan_core.ui import cv, experiments, pickers, progress, shell, show
 from zayan_core.ui.inspection import summary
 from zayan_core.ui.settings import plan_form
 from zayan_core.workspace.datasets import list_datasets
+from zayan_core.workspace.experiments import list_experiments
 from zayan_core.workspace.partition import partition
 from zayan_core.workspace.runs import list_runs
 
@@ -19,6 +22,8 @@ runs = {key: run for key, run in list_runs().items() if run.job}
 if not datasets and not runs:
     shell.empty("There is no table to train on yet.", "data", "Upload a table or take the sample")
 
+validations = list_experiments("cv")
+latest = next((each.created for each in validations.values()), 0)
 if datasets:
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     with bar:
@@ -37,7 +42,23 @@ if datasets:
             launch(job_id)
             pickers.choose("run", run.id)
             st.rerun()
+        with bar:
+            cv.form(datasets[dataset_id], plan, f"cv-{latest}")
+        validations = experiments.of_table("cv", datasets[dataset_id])
 
+views: dict[str, Callable[[], None]] = {}
 if runs:
+    views["Runs"] = lambda: progress.follow(pickers.pick_run(runs, label_visibility="collapsed"))
+if validations:
+    views["Cross-validation"] = lambda: experiments.follow(validations, cv.view)
+if len(views) == 2:
+    trained = next(iter(runs.values())).created
+    newest = "Runs" if trained > latest else "Cross-validation"  # its key changes with it, so that it opens
+    opened = st.tabs(list(views), default=newest, key=f"train-{max(trained, latest)}", on_change="rerun")
+    for tab, view in zip(opened, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view()
+elif views:
     with st.container(border=True):
-        progress.follow(pickers.pick_run(runs, label_visibility="collapsed"))
+        views.popitem()[1]()

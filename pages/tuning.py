@@ -1,5 +1,5 @@
-"""The Tuning page."""
+"""Search for better settings."""
 
-import streamlit as st
+from zayan_core.ui import experiments, tuning
 
-st.title("Tuning")
+experiments.page("Tuning", "tuning", "New search", tuning.form, tuning.view)

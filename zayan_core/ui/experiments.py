@@ -1,12 +1,15 @@
 """What the experiment pages share: the table, the start button, and following an experiment."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
 
 from zayan_core.errors import ZayanError
+from zayan_core.experiments.rounds import MOST_REPEATS
+from zayan_core.experiments.samples import MOST_FOLDS
 from zayan_core.jobs import runner
 from zayan_core.jobs.experiment import add, expected
 from zayan_core.jobs.start import add_training
@@ -20,6 +23,26 @@ from zayan_core.workspace.partition import partition
 from zayan_core.workspace.runs import Plan
 
 View = Callable[[Experiment, Findings], None]
+
+
+def page(title: str, kind: str, new: str, form: Callable[[Dataset], None], view: View) -> None:
+    """A whole page: the form, which folds away once there is something to show, and the experiments."""
+    dataset = begin(title)
+    earlier = of_table(kind, dataset)
+    latest = next((each.created for each in earlier.values()), 0)  # a new key closes the form
+    with st.expander(new, not earlier, key=f"new-{kind}-{latest}", icon=":material/add:"):
+        form(dataset)
+    if earlier:
+        follow(earlier, view)
+
+
+@contextmanager
+def told_here() -> Iterator[None]:
+    """Show a problem in its place, and go on with the rest of the page."""
+    try:
+        yield
+    except ZayanError as problem:
+        show.error(problem)
 
 
 def begin(title: str) -> Dataset:
@@ -44,6 +67,25 @@ def of_table(kind: str, dataset: Dataset) -> dict[int, Experiment]:
     """The experiments on this table's file, whatever its columns' roles were then."""
     experiments = list_experiments(kind).items()
     return {key: each for key, each in experiments if each.dataset.source.digest == dataset.source.digest}
+
+
+def fold_options(repeats: bool) -> dict[str, int]:
+    with st.popover("Folds and cluster", icon=":material/view_week:"), st.container(width=340):
+        return fold_fields(repeats)
+
+
+def fold_fields(repeats: bool) -> dict[str, int]:
+    row = st.container(horizontal=True)
+    options = {
+        "folds": row.number_input(
+            "Folds", 2, MOST_FOLDS, 5, help="Parts that the training rows are cut into."
+        )
+    }
+    if repeats:
+        about = "Rounds with other folds and seeds. More of them narrow the intervals somewhat."
+        options["repeats"] = row.number_input("Repeats", 1, MOST_REPEATS, 1, help=about)
+    scheduler_field()
+    return options
 
 
 def scheduler_field() -> None:
@@ -109,11 +151,9 @@ def _body(shown: Experiment, view: View) -> None:
         st.rerun()
     with st.container():  # one element whatever it holds, so that the view below keeps its place
         _state(experiment)
-    try:
+    with told_here():
         if findings := experiment.findings():
             view(experiment, findings)
-    except ZayanError as problem:
-        show.error(problem)
 
 
 def _state(experiment: Experiment) -> None:

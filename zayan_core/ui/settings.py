@@ -2,18 +2,20 @@
 
 from itertools import groupby
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from zayan_core.config import SETTINGS, Setting, Value
+from zayan_core.experiments.sweeps import value_text
 from zayan_core.presets import PRESETS, resolve_settings
+from zayan_core.ui import show
 from zayan_core.workspace.runs import Plan
 
 _MODELS = {"fast": "Fast", "paper": "As published"}
 _ABOUT_MODELS = (
     "Fast takes seconds, and is usually the more accurate. As published is the paper's own model, which "
-    "takes "
-    "minutes to hours without a GPU."
+    "takes minutes to hours without a GPU."
 )
 _ACROSS = 4
 
@@ -55,6 +57,15 @@ def plan_form(shape: tuple[int, int], bar: DeltaGenerator) -> Plan:
         choices: dict[str, Value] = {} if effort == "standard" else {"effort": str(effort)}
         choices |= _changes(vars(resolve_settings(preset, choices, *shape)))
     return Plan(preset, seed, device, choices)
+
+
+def settings_table(columns: dict[str, dict[str, Value]], name: str) -> None:
+    """The settings that the first column has, beside the other columns' values for them."""
+    names = list(next(iter(columns.values())))
+    texts = {label: [value_text(values[each]) for each in names] for label, values in columns.items()}
+    show.table(
+        pd.DataFrame({"Setting": [SETTINGS[each].title for each in names]} | texts), name, height="content"
+    )
 
 
 def _changes(defaults: dict[str, Value]) -> dict[str, Value]:

@@ -51,6 +51,18 @@ def pick_points(figure: Any, name: str) -> list[int]:
     return sorted({point["customdata"] for point in event.selection.points})
 
 
+def clickable(figure: Any, name: str, target: str) -> None:
+    """A click on a point puts its `customdata` in the session's state, under `target`."""
+    key = f"{_slug(name)}-{target}"
+
+    def clicked() -> None:
+        for point in st.session_state[key].selection.points:
+            st.session_state[target] = point.get("customdata")
+
+    options = {"on_select": clicked, "selection_mode": "points"}
+    st.plotly_chart(figure, key=key, config=_config(name, _CHART_TOOLS), alt=name, **options)
+
+
 def _config(name: str, tools: list[str]) -> dict[str, Any]:
     image = {"filename": _slug(name), "scale": 2}
     return {"displaylogo": False, "modeBarButtons": [tools], "toImageButtonOptions": image}
