@@ -32,7 +32,7 @@ def stored(data: Path, test: Path | None, flags: options.Flags) -> Iterator["Dat
         )
         classes = tuple(options.class_choices(flags).items())
         yield Dataset(
-            data.stem,
+            flags.get("table_name") or data.stem,
             sources[0],
             sources[1] if test else None,
             table.column(flags["target"]),

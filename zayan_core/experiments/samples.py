@@ -37,7 +37,8 @@ class Split:
 class Samples:
     """A dataset's `training` rows, then those of its frozen test set. `codes` index `classes`.
 
-    `file` is the hash of the file that they came from, whose stored fits are deleted with it.
+    `file` is the hash of the file that they came from, whose stored fits are deleted with it. `places`
+    are the training rows' coordinates, which no fit sees.
     """
 
     X: pd.DataFrame
@@ -48,6 +49,7 @@ class Samples:
     unlabelled: pd.DataFrame
     unlabelled_groups: np.ndarray
     file: str
+    places: pd.DataFrame | None = None
 
     @classmethod
     def of(cls, rows: Partition | RunRows) -> Self:
@@ -61,6 +63,7 @@ class Samples:
             rows.unlabelled.features(),
             rows.unlabelled.groups,
             train.source.digest,
+            train.places(),
         )
 
     @property

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import time
 import warnings
 from dataclasses import dataclass
 from functools import cache
@@ -17,7 +18,13 @@ from zayan_core.experiments.samples import Samples, Split
 
 _ENGINE = (
     *("model/*.py", "baselines/**/*.py", "tables/preprocess.py", "tables/splits.py", "classifier.py"),
-    *("inputs.py", "presets.py", "experiments/folds.py", "experiments/preparation.py"),
+    *(
+        "inputs.py",
+        "presets.py",
+        "experiments/folds.py",
+        "experiments/preparation.py",
+        "experiments/reshaping.py",
+    ),
 )
 
 
@@ -40,7 +47,10 @@ def fold_tasks(
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """`proba` is (the split's test rows, the samples' classes), or None where `error` says why not."""
+    """`proba` is (the split's test rows, the samples' classes), or None where `error` says why not.
+
+    `seconds` covers predicting too, which is where some models do their work.
+    """
 
     proba: np.ndarray | None
     seconds: float = 0.0
@@ -63,7 +73,11 @@ def perform(task: Task, device: str, samples: Samples) -> Outcome:
     try:
         estimator = MODELS[candidate.model].build(candidate.params, task.seed, device)
         with warnings.catch_warnings(action="ignore"):  # such as a library's remarks on convergence
-            fit = fit_fold(estimator, candidate.preparation.apply(samples.fold(task.split), task.seed))
+            fold, began = (
+                candidate.preparation.apply(samples.fold(task.split), task.seed),
+                time.perf_counter(),
+            )
+            fit = fit_fold(estimator, fold)
     except ZayanError as problem:
         return Outcome(None, error=str(problem))
     except Exception as error:
@@ -73,7 +87,7 @@ def perform(task: Task, device: str, samples: Samples) -> Outcome:
         )
     if not np.isfinite(fit.proba).all():
         return Outcome(None, error="Its probabilities are not numbers.")
-    return Outcome(fit.proba.astype(np.float32), fit.seconds)
+    return Outcome(fit.proba.astype(np.float32), time.perf_counter() - began)
 
 
 @cache

@@ -3,6 +3,7 @@
 from zayan_core.config import Settings
 from zayan_core.errors import ZayanError
 from zayan_core.experiments.candidates import ZAYAN, Candidate
+from zayan_core.experiments.rival_times import rival_seconds
 from zayan_core.experiments.workers import allowed_workers
 from zayan_core.presets import resolve_settings
 
@@ -12,7 +13,7 @@ _START_SECONDS = 4  # for the workers to load their libraries
 def fit_seconds(candidate: Candidate, rows: int, features: int) -> float:
     """One fit, on one core of an ordinary computer."""
     if not candidate.model.startswith(ZAYAN):
-        return 0.1 + rows * features * 2e-6
+        return rival_seconds(candidate, rows, features)
     choices = dict(candidate.params)
     preset = choices.pop("preset", "fast" if candidate.model == ZAYAN else "paper")
     try:

@@ -5,6 +5,7 @@ The module `zayan_core.experiments.KIND` has two functions:
 - `run(runner, plan, **options)` yields `Findings`, the last of them complete.
 """
 
+from contextlib import nullcontext
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -45,11 +46,15 @@ def runner_for(samples: Samples, plan: Plan, report: Reporter, scheduler: str = 
 
 def work(experiment: Experiment, report: Reporter) -> None:
     assert experiment.job, "this is its job"
-    report("Reading the table", 0)
-    samples = Samples.of(partition(experiment.dataset))
-    with runner_for(samples, experiment.plan, report, scheduler=experiment.job.task) as runner:
-        for findings in _module(experiment.kind).run(runner, experiment.plan, **experiment.options):
-            write_findings(experiment.path, findings)
+    scheduler = experiment.job.task
+    # Experiments wait for each other here, before each has read its table and started its workers.
+    with nullcontext() if scheduler else report.turn("experiments"):
+        report("Reading the table", 0)
+        with runner_for(
+            Samples.of(partition(experiment.dataset)), experiment.plan, report, scheduler
+        ) as runner:
+            for findings in _module(experiment.kind).run(runner, experiment.plan, **experiment.options):
+                write_findings(experiment.path, findings)
 
 
 def _module(kind: str) -> ModuleType:

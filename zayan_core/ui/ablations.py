@@ -39,7 +39,7 @@ _STUDIES = {
 _READING = {
     "table": "A dot left of the line means that the model is worse with that change. ",
     "sweep": "A dot below zero is a value that does worse than the full model's own. ",
-    "grid": "Each cell is the change in accuracy from the full model, in points; brackets mean within noise. ",
+    "grid": "Each cell is the change from the full model, in points; brackets mean within noise. ",
     "curve": "All models get the same rows. To tell whether two differ, see Differences, which is paired. ",
 }
 _INTERVALS = (

@@ -99,7 +99,7 @@ def scheduler_field() -> None:
     )
 
 
-def _scheduler() -> str:
+def scheduler() -> str:
     return st.session_state.get("scheduler", os.environ.get("ZAYAN_SCHEDULER", "")).strip()
 
 
@@ -110,16 +110,20 @@ def start(label: str, kind: str, name: str, dataset: Dataset, plan: Plan, option
     except ZayanError as problem:
         show.error(problem)
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        clicked = st.button(label, type="primary", icon=":material/play_arrow:")
-        time = f"on {_scheduler()}" if _scheduler() else f"roughly {duration(seconds)} on this computer's CPU"
-        st.caption(show.safe(f"Up to {fits:,} fits, {time}."))
-    if clicked:
-        experiment, job_id = add(kind, name, dataset, plan, options, _scheduler())
+    if start_button(label, fits, seconds):
+        experiment, job_id = add(kind, name, dataset, plan, options, scheduler())
         if job_id:
             runner.launch(job_id)
         pickers.choose("experiment", experiment.id)
         st.rerun()
+
+
+def start_button(label: str, fits: int, seconds: float) -> bool:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        clicked = st.button(label, type="primary", icon=":material/play_arrow:")
+        time = f"on {scheduler()}" if scheduler() else f"roughly {duration(seconds)} on this computer's CPU"
+        st.caption(show.safe(f"Up to {fits:,} fits, {time}."))
+    return clicked
 
 
 def follow(experiments: Mapping[int, Experiment], view: View) -> None:
@@ -134,7 +138,7 @@ def follow(experiments: Mapping[int, Experiment], view: View) -> None:
 
 def _actions(experiment: Experiment) -> None:
     if not experiment.finished and st.button("Resume", icon=":material/resume:"):
-        if job_id := add_experiment_job(experiment.id, _scheduler()):
+        if job_id := add_experiment_job(experiment.id, scheduler()):
             runner.launch(job_id)
         st.rerun()
     with st.popover("Delete", icon=":material/delete:", key=f"delete-experiment-{experiment.id}"):

@@ -19,13 +19,16 @@ def forget(kind: str) -> None:
     st.query_params.pop(kind, None)
 
 
-def pick_dataset(datasets: Mapping[int, Dataset], **options: Any) -> int:
+def dataset_labels(datasets: Mapping[int, Dataset]) -> dict[int, str]:
     names = [dataset.name for dataset in datasets.values()]
-    labels = {
+    return {
         key: name if names.count(name) == 1 else f"{name} (table {key})"
         for key, name in zip(datasets, names, strict=True)
     }
-    return _pick("dataset", "Table", labels, width=280, **options)
+
+
+def pick_dataset(datasets: Mapping[int, Dataset], **options: Any) -> int:
+    return _pick("dataset", "Table", dataset_labels(datasets), width=280, **options)
 
 
 def pick_run(runs: Mapping[int, Run], **options: Any) -> Run:
@@ -38,6 +41,10 @@ def pick_study(labels: Mapping[int, str]) -> int:
 
 def pick_experiment(labels: Mapping[int, str]) -> int:
     return _pick("experiment", "Experiment", labels, width=440, label_visibility="collapsed")
+
+
+def pick_series(labels: Mapping[int, str]) -> int:
+    return _pick("series", "Comparison", labels, width=720, label_visibility="collapsed")
 
 
 def run_label(run: Run) -> str:
