@@ -7,16 +7,24 @@ from typing import TYPE_CHECKING, Any
 from zayan_core.errors import ZayanError
 
 if TYPE_CHECKING:
+    from zayan_core.analysis.standings import rank_models
     from zayan_core.classifier import ZayanClassifier, load_model
+    from zayan_core.jobs.comparison import compare_models
     from zayan_core.tables.read import read_table
 
 # Idle OpenMP threads spin for milliseconds by default, which slows two threaded fits on shared cores tenfold.
 # This is read when torch is first imported.
 os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
-__all__ = ["ZayanClassifier", "ZayanError", "load_model", "read_table"]
+__all__ = ["ZayanClassifier", "ZayanError", "compare_models", "load_model", "rank_models", "read_table"]
 
-_HOMES = {"ZayanClassifier": "classifier", "load_model": "classifier", "read_table": "tables.read"}
+_HOMES = {
+    "ZayanClassifier": "classifier",
+    "load_model": "classifier",
+    "read_table": "tables.read",
+    "compare_models": "jobs.comparison",
+    "rank_models": "analysis.standings",
+}
 
 
 def __getattr__(name: str) -> Any:

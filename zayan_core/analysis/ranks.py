@@ -4,12 +4,14 @@
 """
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations, count
 from math import factorial
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from zayan_core.analysis.agreement import LEVEL, holm, sign_flip
 
@@ -65,20 +67,28 @@ def friedman(scores: pd.DataFrame) -> Friedman:
     found = float(statistic(ranks))
     shuffled = np.random.default_rng(0).permuted(np.tile(ranks, (_SHUFFLES, 1, 1)), axis=1)
     as_large = (1 + np.sum(statistic(shuffled) >= found - 1e-9)) / (1 + _SHUFFLES)
-    return Friedman(found, float(stats.chi2.sf(found, len(scores) - 1)), float(as_large))
+    return Friedman(found, float(special.chdtrc(len(scores) - 1, found)), float(as_large))
 
 
 def critical_difference(models: int, tables: int) -> float:
     """Nemenyi's test tells two models apart when their average ranks are further apart than this."""
-    return float(stats.studentized_range.isf(LEVEL, models, np.inf) * _range_unit(models, tables))
+    return float(_range_of(models).isf(LEVEL) * _range_unit(models, tables))
 
 
 def nemenyi(scores: pd.DataFrame) -> pd.DataFrame:
     """The p of every pair of models, which allows for the number of pairs."""
     ranks = tested_ranks(scores).mean(axis=1).to_numpy()
     gaps, places = np.unique(abs(ranks[:, None] - ranks), return_inverse=True)
-    p = stats.studentized_range.sf(gaps / _range_unit(*scores.shape), len(scores), np.inf)
+    p = _range_of(len(scores)).sf(gaps / _range_unit(*scores.shape))
     return pd.DataFrame(p[places].reshape(len(scores), -1), scores.index, scores.index)
+
+
+@cache
+def _range_of(models: int) -> Any:
+    """The distribution of the range of this many standard normal values."""
+    from scipy.stats import studentized_range  # slow to import, and one table does not need it
+
+    return studentized_range(models, np.inf)
 
 
 def _range_unit(models: int, tables: int) -> float:
@@ -115,7 +125,7 @@ def wilcoxon(scores: pd.DataFrame, model: str) -> pd.DataFrame:
 def _signed_rank(differences: np.ndarray) -> float:
     """Wilcoxon's exact two-sided p. Tables on which the models tie are dropped."""
     differing = differences[differences != 0]
-    doubled = (2 * stats.rankdata(abs(differing))).astype(int)  # a tied rank may end in a half
+    doubled = (2 * pd.Series(abs(differing)).rank().to_numpy()).astype(int)  # a tied rank may end in a half
     return sign_flip(np.sign(differing).astype(int) * doubled)
 
 

@@ -1,12 +1,15 @@
-"""A comparison of models in plain sentences."""
+"""Where models stand, on one table or over several, with the answer in plain sentences."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import pandas as pd
 
 from zayan_core.analysis import ranks
 from zayan_core.analysis.agreement import LEVEL
 from zayan_core.analysis.leaderboard import BEHIND, BEST, CLOSE
+from zayan_core.analysis.ranks import Friedman
+from zayan_core.errors import ZayanError
 from zayan_core.tables.phrases import count, listing
 
 _TESTS = {"friedman": "Friedman's test", "nemenyi": "Nemenyi's test", "wilcoxon": "Wilcoxon's test"}
@@ -25,6 +28,58 @@ def one_table(board: pd.DataFrame) -> str:
     if behind:
         sentences.append(f"{_are(behind)} clearly behind.")
     return " ".join(sentences)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Models over several tables. `ranks` has every model; the tests take the `top` ones, ranked afresh."""
+
+    scores: pd.DataFrame
+    ranks: pd.DataFrame
+    top: pd.DataFrame
+    friedman: Friedman
+    critical_difference: float
+    nemenyi: pd.DataFrame
+    wilcoxon: pd.DataFrame
+    verdict: str
+    caution: str
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The paper's Table 1, as text. A star marks the highest accuracy on a table."""
+        scores = self.scores.loc[self.ranks.index]
+        cells = scores.map(lambda score: "" if pd.isna(score) else f"{score:.2%}")
+        average = [f"{rank:.2f} ± {std:.2f}" for rank, std in self.ranks[["rank", "rank_std"]].to_numpy()]
+        first = pd.DataFrame({"Model": scores.index, "Average rank": average}, scores.index)
+        marked = cells.mask(scores == scores.max(), cells + " *").rename(columns=str)
+        return first.join(
+            marked.rename(columns=lambda name: name + " (table)" * (name in first))
+        ).reset_index(drop=True)
+
+
+def rank_models(scores: pd.DataFrame, most: int = 10, against: str | None = None) -> Ranking:
+    """`scores` has a line for each model, a column for each table, and NaN where a model gave no score.
+
+    The `most` best models are tested. Wilcoxon's test sets them `against` one of them: by default, the best.
+    """
+    scores = scores.dropna(how="all").dropna(how="all", axis="columns").astype(float)
+    if min(*scores.shape, most) < 2:
+        raise ZayanError("Ranking needs the scores of at least two models on at least two tables.")
+    top = ranks.top_models(scores, most)
+    top = top.loc[ranks.tested_ranks(top).mean(axis=1).sort_index().sort_values(kind="stable").index]
+    if against is not None and against not in top.index:
+        raise ZayanError(f"{against} is not among the {len(top)} models that are tested.")
+    return Ranking(
+        scores,
+        ranks.average_ranks(scores),
+        top,
+        ranks.friedman(top),
+        ranks.critical_difference(*top.shape),
+        ranks.nemenyi(top),
+        ranks.wilcoxon(top, top.index[0] if against is None else against),
+        several_tables(top),
+        too_few_tables(*top.shape),
+    )
 
 
 def several_tables(scores: pd.DataFrame) -> str:
@@ -56,8 +111,12 @@ def too_few_tables(models: int, tables: int) -> str:
     )
 
 
+def p_text(p: float) -> str:
+    return "" if pd.isna(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
 def p_words(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    return f"p {'' if p < 0.001 else '= '}{p_text(p)}"
 
 
 def _numbers(numbers: Iterable[int]) -> str:

@@ -4,8 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from sklearn.decomposition import PCA
-from sklearn.neighbors import NearestNeighbors
 
 from zayan_core.errors import ZayanError
 from zayan_core.experiments.folds import Fold
@@ -34,6 +32,8 @@ def subsample(fold: Fold, rows: int, rng: np.random.Generator) -> Fold:
 
 def project(fold: Fold, components: int) -> Fold:
     """Replace the features with the first principal components of their z-scores and category flags."""
+    from sklearn.decomposition import PCA  # here, since pages import this module
+
     scaler = _scaler(fold.X)
     matrix = _z_scores(scaler, fold.X)
     most = max(1, min(components, matrix.shape[1], len(matrix) - 1))
@@ -77,6 +77,8 @@ def balance(fold: Fold, rng: np.random.Generator) -> Fold:
 
 def _near_pairs(matrix: np.ndarray, pairs: int, rng: np.random.Generator) -> np.ndarray:
     """Rows in turn, each with one of its neighbours: (pairs, 2). A lone row pairs with itself."""
+    from sklearn.neighbors import NearestNeighbors
+
     if len(matrix) == 1:
         return np.zeros((pairs, 2), dtype=int)
     firsts = rng.permutation(len(matrix))[:pairs]

@@ -17,6 +17,12 @@ from zayan_core.charts.scores import intervals
 from zayan_core.charts.style import ACCENT, GREY, PALETTE, RIVAL, finish, named_axis, translucent
 
 
+def main_chart(tables: dict[str, pd.DataFrame]) -> go.Figure:
+    if "leaderboard" not in tables:
+        return finish(go.Figure(), 100, xaxis_visible=False, yaxis_visible=False)
+    return accuracy(tables["leaderboard"], tables["about"]["guessing"][0])
+
+
 def accuracy(board: pd.DataFrame, guessing: float) -> go.Figure:
     """The accuracy of `guessing` is drawn if any model's interval comes down to it."""
     scores = estimates(board.set_index("model"), "accuracy")
