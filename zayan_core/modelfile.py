@@ -31,8 +31,10 @@ def read_model(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
             newer = header["format_version"] > FORMAT_VERSION
             arrays = {} if newer else {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         intact = newer or header["checksum"] == _checksum(arrays, header["content"])
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+    except (SafetensorError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise ZayanError("This is not a ZAYAN Lab model file, or it was cut short.") from error
+    except OSError as error:
+        raise ZayanError(f"The model file at {path} cannot be opened.") from error
     if newer:
         raise ZayanError("This model was saved by a newer ZAYAN Lab; upgrade to open it.")
     if not intact:

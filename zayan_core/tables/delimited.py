@@ -20,6 +20,7 @@ from zayan_core.tables.options import ReadOptions
 from zayan_core.tables.phrases import count, places
 
 _HEAD_BYTES = 2**21
+_PIECE_BYTES = 2**22
 csv.field_size_limit(limits.MAX_BYTES)  # one polygon's outline can pass the default of 128 kB
 
 Cells = tuple[list[pa.ChunkedArray], np.ndarray, np.ndarray]
@@ -37,7 +38,7 @@ def read_delimited(data: bytes, options: ReadOptions, name: str) -> Grid:
     header = _with_row_names(header, body)
     usual = Counter(map(len, body)).most_common(1)[0][0] if body else len(header.names)
     width = len(header.names) or usual
-    cells = text.regular_cells(header.body, usual, width) or gather(text.body(header.body, width), width)
+    cells = text.cells(header.body, usual, width)
     detected = replace(options, separator=separator, encoding=encoding, header_row=header.line)
     grid = Grid(header.names or [""] * width, *cells, detected, notes=header.notes)
     if encoding == "cp1252" and not options.encoding:
@@ -52,6 +53,7 @@ class _Text:
     name: str
     separator: str
     padded: bool
+    first: int = 1  # the number of its first line
 
     def lines(self) -> Iterator[str]:
         return io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8", newline="")
@@ -61,14 +63,14 @@ class _Text:
         dialect: dict[str, Any] = {"delimiter": self.separator, "skipinitialspace": self.padded}
         reader = csv.reader(self._remembering(latest), strict=True, **dialect)
         while True:
-            line = reader.line_num + 1
+            line = reader.line_num + self.first
             try:
                 yield line, next(reader)
             except StopIteration:
                 return
             except csv.Error as error:
                 # Text after a closing quote is harmless; a quote left open swallows the rows below.
-                if reader.line_num > line or latest[0].count('"') % 2:
+                if reader.line_num + self.first - 1 > line or latest[0].count('"') % 2:
                     raise self._broken(line, 'a quotation mark (") that is never closed') from error
                 yield line, next(csv.reader(latest, **dialect))
 
@@ -98,22 +100,51 @@ class _Text:
                 raise self._broken(line, f"{len(cells)} cells where the table has {count(width, 'column')}")
             yield line, cells
 
-    def regular_cells(self, start: int, usual: int, width: int) -> Cells | None:
-        """The fast way, which applies when every line is one row of the usual width."""
+    def cells(self, start: int, usual: int, width: int) -> Cells:
+        """All rows from the line `start` on. Most are `usual` cells long, and the table is `width` wide."""
+        lines = self.count_lines()
+        limits.check_rows(lines - start + 1, self.name)
+        limits.check_size(lines * width * limits.TEXT_CELL_BYTES, self.name)
         if self.padded or usual < width:
-            return None
+            return gather(self.body(start, width), width)
         offset = sum(len(line.encode()) for line in islice(self.lines(), start - 1))
+        if whole := self._regular(offset, start, lines - start + 1, usual, width):
+            return whole
+        columns, numbers, widths = zip(*self._pieces(offset, start, usual, width), strict=True)
+        chunks = ([chunk for part in parts for chunk in part.chunks] for parts in zip(*columns, strict=True))
+        joined = [pa.chunked_array(each, pa.string()) for each in chunks]
+        return joined, np.concatenate(numbers), np.concatenate(widths)
+
+    def count_lines(self) -> int:
+        ends = self.data.count(b"\n") + (not self.data.endswith((b"\n", b"\r")))
+        return ends + (self.data.count(b"\r") - self.data.count(b"\r\n") if b"\r" in self.data else 0)
+
+    def _pieces(self, offset: int, line: int, usual: int, width: int) -> Iterator[Cells]:
+        """So that one odd row sends only its neighbours down the slow path."""
+        while True:
+            end = self.data.find(b"\n", offset + _PIECE_BYTES) + 1 or len(self.data)
+            piece = replace(self, data=self.data[offset:end], first=line)
+            lines = piece.count_lines()
+            try:
+                yield piece._regular(0, line, lines, usual, width) or gather(piece.body(line, width), width)
+            except ZayanError:  # the cut may have fallen inside quotes; a true fault is met again at once
+                yield gather(replace(piece, data=self.data[offset:]).body(line, width), width)
+                return
+            if end == len(self.data):
+                return
+            offset, line = end, line + lines
+
+    def _regular(self, offset: int, start: int, lines: int, usual: int, width: int) -> Cells | None:
+        """The fast way, which applies when every line is one row of the usual width."""
         try:
             table = _parse(pa.py_buffer(self.data)[offset:], self.separator, usual)
-        except pa.ArrowInvalid:
+            # The parser does not mind a quote that is open at the end, and ours does.
+            list(replace(self, data=self.data[self.data.rfind(b"\n", 0, -1) + 1 :]).records())
+        except (pa.ArrowInvalid, ZayanError):
             return None
-        rows = table.num_rows
-        lines = self.data.count(b"\n", offset) + (not self.data.endswith(b"\n"))
-        if rows != lines or any(column.null_count < rows for column in table.columns[width:]):
+        if table.num_rows != lines or any(column.null_count < lines for column in table.columns[width:]):
             return None
-        if self.data[self.data.rfind(b"\n", 0, -1) + 1 :].count(b'"') % 2:  # cut off inside a quote
-            return None
-        return table.columns[:width], np.arange(start, start + rows), np.full(rows, usual)
+        return table.columns[:width], np.arange(start, start + lines), np.full(lines, usual)
 
 
 def _parse(buffer: pa.Buffer, separator: str, width: int) -> pa.Table:

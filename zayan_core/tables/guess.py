@@ -133,7 +133,11 @@ def _earlier_outputs(columns: dict[str, Evidence]) -> dict[str, Guess]:
     """A file of predictions can come back as training data, with a model's answers still in it."""
     if not {"prediction", "confidence"} <= columns.keys():
         return {}
-    outputs = [name for name in columns if name in ("prediction", "confidence") or name.startswith("p_")]
+    outputs = [
+        name
+        for name in columns
+        if name in ("prediction", "confidence", "dissimilarity", "applicable") or name.startswith("p_")
+    ]
     return dict.fromkeys(outputs, (Role.ignored, "A model's earlier output"))
 
 

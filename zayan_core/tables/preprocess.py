@@ -31,6 +31,20 @@ class Preprocessor:
     gaps: list[int]  # the features that had missing cells
     robust: bool
 
+    def __post_init__(self) -> None:
+        """It may come from a model file, which may hold anything."""
+        texts = [self.names, *self.levels.values()]
+        numbers = [self.centres, self.spreads]
+        if not (
+            all(isinstance(each, list) for each in (*texts, *numbers, self.gaps))
+            and all(isinstance(text, str) for each in texts for text in each)
+            and all(isinstance(number, float) for each in numbers for number in each)
+            and all(type(gap) is int and 0 <= gap < len(self.names) for gap in self.gaps)
+            and len(set(self.names)) == len(self.names) == len(self.centres) == len(self.spreads)
+            and self.levels.keys() <= set(self.names)
+        ):
+            raise ZayanError("The stored preprocessing is damaged.")
+
     @classmethod
     def fit(cls, frame: pd.DataFrame, rows: np.ndarray, *, robust: bool) -> "Preprocessor":
         """Learn from the rows at these positions."""

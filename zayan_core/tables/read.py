@@ -51,6 +51,17 @@ def load_table(
 ) -> Table:
     """Read a path or a file's bytes. The format is told from the content; `name` is for messages."""
     name = name or ("The file" if isinstance(source, bytes) else Path(source).name)
+    try:
+        return _load(source, options, name)
+    except MemoryError as error:
+        raise ZayanError(
+            f"{name} does not fit in this computer's memory; use a sample of its rows."
+        ) from error
+    finally:
+        pa.default_memory_pool().release_unused()
+
+
+def _load(source: Path | str | bytes, options: ReadOptions, name: str) -> Table:
     grid, kind = _read_grid(source, options, name)
     if kind != "parquet":
         tidy_body(grid, name)
@@ -59,7 +70,6 @@ def load_table(
     table = _understand(grid, name, kind)
     if kind == "csv" and _is_prose(table):
         raise not_a_table(name, "plain text")
-    pa.default_memory_pool().release_unused()
     return table
 
 

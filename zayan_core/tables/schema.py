@@ -120,7 +120,7 @@ class Schema:
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Schema":
         try:
-            roles = {name: Role(role) for name, role in dict(values["roles"]).items()}
+            roles = {str(name): Role(role) for name, role in dict(values["roles"]).items()}
             reasons, classes = dict(values["reasons"]), dict(values["classes"])
             return cls(values["target"], roles, reasons, classes, tuple(values["left_out"]))
         except (KeyError, TypeError, ValueError) as error:

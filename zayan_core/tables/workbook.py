@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks, cut into cells."""
 
-import datetime
 import io
+import json
 import re
 import zipfile
 from collections.abc import Iterator
@@ -9,46 +9,49 @@ from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from zayan_core.errors import ZayanError
 from zayan_core.tables import limits
 from zayan_core.tables.grid import Grid, Record, gather
 from zayan_core.tables.header import HEAD_ROWS, find_header
+from zayan_core.tables.isolated import unpack
 from zayan_core.tables.numbers import find_decimal
 from zayan_core.tables.options import ReadOptions
 from zayan_core.tables.phrases import quote, quoted
 from zayan_core.tables.source import DAMAGE, open_member
 
 Rows = list[list[Any]]
+_MEMORY_A_BYTE = 30  # a number takes 6 bytes in the densest format, and about 150 in the worker
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]{1,9})"[^>/]*>')
 
 
 def read_workbook(data: bytes, options: ReadOptions, name: str) -> Grid:
     try:
-        _check_limits(data, name)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheet, rows = _choose_sheet(book, options.sheet, name)
-    except (CalamineError, *DAMAGE) as error:
-        raise ZayanError(f"{name} is damaged, protected by a password, or not a workbook.") from error
+        unpacked = _checked_size(data, name)
+    except DAMAGE as error:
+        raise _unreadable(name) from error
+    if (found := unpack("workbook_worker", data, name, _MEMORY_A_BYTE * unpacked, options.sheet)) is None:
+        raise _unreadable(name)
+    sheets, sheet, rows = json.loads(found)
     limits.check_width(len(rows[0]) if rows else 0, name)
     grid = _to_grid(rows, replace(options, sheet=sheet, separator=None, encoding=None), name)
-    grid.sheets = tuple(book.sheet_names)
+    grid.sheets = tuple(sheets)
     if others := [other for other in grid.sheets if other != sheet]:
         grid.notes.insert(0, f"Read the sheet {quote(sheet)}; the workbook also has {quoted(others)}.")
     return grid
 
 
-def _check_limits(data: bytes, name: str) -> None:
+def _checked_size(data: bytes, name: str) -> int:
     if not data.startswith(b"PK"):
-        return
+        return len(data)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        limits.check_size(sum(info.file_size for info in archive.infolist()), name)
+        limits.check_size(size := sum(info.file_size for info in archive.infolist()), name)
         for member in archive.namelist():
             with open_member(archive, member, name) as stream:
                 rows, columns = _extent(stream)
             limits.check_width(columns, name)
             limits.check_size(rows * columns * limits.CELL_BYTES, name)
+    return size
 
 
 def _extent(stream: io.BufferedIOBase) -> tuple[int, int]:
@@ -64,30 +67,8 @@ def _extent(stream: io.BufferedIOBase) -> tuple[int, int]:
     )
 
 
-def _choose_sheet(book: CalamineWorkbook, chosen: str | None, name: str) -> tuple[str, Rows]:
-    """The first sheet that holds a table: a cover or a legend is far smaller than the data."""
-    if chosen is not None:
-        if chosen not in book.sheet_names:
-            raise ZayanError(f"{name} has no sheet {quote(chosen)}, only {quoted(book.sheet_names)}.")
-        return chosen, _open(book, chosen).to_python(skip_empty_area=False)
-    sheets = {
-        sheet.name: _open(book, sheet.name)
-        for sheet in book.sheets_metadata
-        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-    }
-    if not sheets:
-        raise ZayanError(f"{name} has no visible sheet of cells.")
-    sizes = {title: sheet.height * sheet.width for title, sheet in sheets.items()}
-    title = next(
-        title
-        for title, size in sizes.items()
-        if sheets[title].height >= 30 or size * 5 >= max(sizes.values())
-    )
-    return title, sheets[title].to_python(skip_empty_area=False)
-
-
-def _open(book: CalamineWorkbook, title: str) -> Any:
-    return book.get_sheet_by_name(title, load_merged_cells=False)
+def _unreadable(name: str) -> ZayanError:
+    return ZayanError(f"{name} is damaged, protected by a password, or not a workbook.")
 
 
 def _to_grid(rows: Rows, options: ReadOptions, name: str) -> Grid:
@@ -113,6 +94,4 @@ def _spell(cell: Any, decimal: str) -> str:
         return str(cell).upper()
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0").replace(".", decimal)
-    if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
-        return str(cell.date())
     return str(cell)
