@@ -45,7 +45,7 @@ class Cluster:
         running: dict[Any, Task] = {}
         try:
             while running := running | {self._submit(t): t for t in islice(waiting, _AHEAD - len(running))}:
-                with suppress(TimeoutError):
+                with suppress(TimeoutError), self.client.as_current():
                     self.dask.wait(list(running), TICK, "FIRST_COMPLETED")
                 yield [(running.pop(each), self._outcome(each)) for each in list(running) if each.done()]
                 staffed = time.monotonic() if self.client.nthreads() else staffed
