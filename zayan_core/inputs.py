@@ -69,4 +69,9 @@ def classes_to_json(classes: np.ndarray) -> dict[str, Any]:
 
 
 def classes_from_json(stored: dict[str, Any]) -> np.ndarray:
-    return np.array(stored["values"], dtype=stored["dtype"])
+    dtype, values = np.dtype(stored["dtype"]), list(stored["values"])
+    if dtype.itemsize * len(values) > 2**26 or not all(
+        isinstance(each, str | int | float) for each in values
+    ):
+        raise ZayanError("The stored classes are damaged.")  # a type such as <U500000000 is 2 GB a class
+    return np.array(values, dtype=dtype)

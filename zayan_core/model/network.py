@@ -12,6 +12,7 @@ from zayan_core.config import Settings
 from zayan_core.model.layers import Block, FeedForward, dropout, standardise
 from zayan_core.model.layout import Layout
 from zayan_core.model.noise import Noise
+from zayan_core.model.sizes import check_sizes
 from zayan_core.model.tokens import Tokenizer
 
 _CHUNK = 2**20  # the most activations in one layer at prediction, so that they stay in the CPU's cache
@@ -97,6 +98,7 @@ def blend(logits: Tensor, weights: Tensor, temperature: Tensor | float) -> Tenso
 
 def restore_network(arrays: dict[str, np.ndarray], classes: int, settings: Settings) -> Network:
     """The network whose `state_dict` the arrays are."""
+    check_sizes(arrays, classes, settings)
     state = {name: torch.tensor(array) for name, array in arrays.items()}
     layout = Layout(**{name: state[f"tokenizer.layout.{name}"] for name in Layout.__annotations__})
     network = Network(layout, classes, settings, Noise(0, torch.device("cpu")))
