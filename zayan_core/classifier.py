@@ -13,8 +13,11 @@ import pandas as pd
 import torch
 from sklearn.base import BaseEstimator, ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
+from zayan_core.applicability.area import Area
+from zayan_core.applicability.shifts import feature_shifts
+from zayan_core.applicability.weights import sensitivity
 from zayan_core.config import SETTINGS, Settings
 from zayan_core.errors import UnseenCategoryWarning, ZayanError
 from zayan_core.inputs import as_frame, classes_from_json, classes_to_json, encode_labels, validation_rows
@@ -25,6 +28,15 @@ from zayan_core.modelfile import read_model, write_model
 from zayan_core.presets import check_names, resolve_settings
 from zayan_core.progress import Callback, Progress
 from zayan_core.tables.preprocess import Preprocessor
+
+_AREA = "applicability"  # its key in a model file, and the prefix of its arrays
+_WEIGHING_WORK = 2 * 10**11  # multiply-adds for the features' importances: a few seconds
+
+
+def check_answers(proba: np.ndarray) -> np.ndarray:
+    if not np.isfinite(proba).all():
+        raise ZayanError("This model is damaged: its weights give no probabilities.")
+    return proba
 
 
 def _with_settings(init: Any) -> Any:
@@ -52,6 +64,7 @@ class ZayanClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Transfor
         history_: The loss curves, one row a point.
         settings_: The value that each setting had.
         metadata_: Any JSON, saved with the model. The app keeps the column roles there.
+        area_: What `fit_applicability` learned, or None.
     """
 
     @_with_settings
@@ -112,6 +125,7 @@ class ZayanClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Transfor
         self.network_, self.preprocessor_, self.classes_ = network, preprocessor, classes
         self.settings_, self.feature_embeddings_ = network.settings, network.z.numpy().copy()
         self.n_features_in_ = len(preprocessor.names)
+        self.area_: Area | None = None
         self._n_features_out = self.settings_.members * self.settings_.emb_dim
         self.__dict__.pop("feature_names_in_", None)
         if named:
@@ -120,7 +134,7 @@ class ZayanClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Transfor
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """One column for each of `classes_`. A DataFrame's columns are matched by name."""
-        proba = self._apply(Network.probabilities, X).astype(float)
+        proba = check_answers(self._apply(Network.probabilities, X)).astype(float)
         return proba / proba.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -132,8 +146,7 @@ class ZayanClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Transfor
         return self._apply(Network.row_embeddings, X)
 
     def _apply(self, method: Callable[[Network, torch.Tensor], torch.Tensor], X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        frame = as_frame(X, self.preprocessor_.names, by_name=hasattr(self, "feature_names_in_"))
+        frame = self._frame(X)
         for sentence in self.preprocessor_.unseen(frame):
             warnings.warn(sentence, UnseenCategoryWarning, stacklevel=3)
         device = choose_device(self.device)
@@ -141,8 +154,45 @@ class ZayanClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Transfor
             network = self.network_ if device.type == "cpu" else copy.deepcopy(self.network_).to(device)
             return method(network, torch.from_numpy(self.preprocessor_.transform(frame))).cpu().numpy()
 
-    def save(self, path: Path | str) -> None:
-        """Write one safetensors file, which `load_model` opens on any device. It holds no training rows."""
+    def _frame(self, X: Any) -> pd.DataFrame:
+        check_is_fitted(self)
+        return as_frame(X, self.preprocessor_.names, by_name=hasattr(self, "feature_names_in_"))
+
+    def fit_applicability(self, X: Any, y: Any, *, groups: Any = None) -> Self:
+        """Learn where the fitted model can be trusted, from the rows and groups that it was fitted on."""
+        frame = self._frame(X)
+        frame, labels = self.preprocessor_.select(frame), encode_labels(y, frame)[1]
+        check_consistent_length(frame, groups)
+        with warnings.catch_warnings(action="ignore", category=UnseenCategoryWarning):
+            weights = sensitivity(self.predict_proba, frame, _WEIGHING_WORK // self.row_work())
+        self.area_ = Area.fit(frame, labels, weights, groups)
+        return self
+
+    def applicability(self, X: Any) -> pd.DataFrame:
+        """Each row's `dissimilarity` from the training rows, and whether the model is `applicable` to it."""
+        return self._area().assess(self._frame(X))
+
+    def feature_shifts(self, X: Any) -> pd.DataFrame:
+        """How each feature of these rows differs from the training rows', the most worrying first."""
+        return feature_shifts(self._area(), self._frame(X))
+
+    def _area(self) -> Area:
+        check_is_fitted(self)
+        if self.area_ is None:
+            raise ZayanError("This model holds no training rows to compare with; call fit_applicability.")
+        return self.area_
+
+    def row_work(self) -> int:
+        """Roughly the multiply-adds that predicting one row takes."""
+        settings = self.settings_
+        tokenizing = self.n_features_in_ * settings.emb_dim * (settings.bins + 1)
+        return settings.members * (self.network_.work(1) + tokenizing)
+
+    def save(self, path: Path | str, *, training_rows: bool = False) -> None:
+        """Write one safetensors file, which `load_model` opens on any device.
+
+        Only with `training_rows` does it hold any: those that `applicability` needs, without their labels.
+        """
         check_is_fitted(self)
         content = {
             "preset": self.preset,
@@ -157,9 +207,11 @@ class ZayanClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Transfor
             "history": self.history_.to_dict("list"),
             "metadata": self.metadata_,
         }
-        write_model(
-            Path(path), {name: array.numpy() for name, array in self.network_.state_dict().items()}, content
-        )
+        arrays = {name: array.numpy() for name, array in self.network_.state_dict().items()}
+        if training_rows:
+            parts, content[_AREA] = self._area().to_parts()
+            arrays |= {f"{_AREA}.{name}": array for name, array in parts.items()}
+        write_model(Path(path), arrays, content)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -171,6 +223,7 @@ class ZayanClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Transfor
 def load_model(path: Path | str, device: str = "auto") -> ZayanClassifier:
     """Open a file that `ZayanClassifier.save` wrote."""
     arrays, content = read_model(Path(path))
+    parts = {name.partition(".")[2]: arrays.pop(name) for name in list(arrays) if name.startswith(_AREA)}
     try:
         chosen = {name: content["settings"][name] for name in content["chosen"]}
         model = ZayanClassifier(
@@ -183,6 +236,10 @@ def load_model(path: Path | str, device: str = "auto") -> ZayanClassifier:
         network = restore_network(arrays, len(classes), Settings(**content["settings"]))
         network.probabilities(torch.zeros(1, len(preprocessor.owners)))  # the parts must fit each other
         model.history_, model.metadata_ = pd.DataFrame(content["history"]), dict(content["metadata"])
-        return model._adopt(network, preprocessor, classes, content["named"])
-    except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+        model._adopt(network, preprocessor, classes, content["named"])
+        if _AREA in content:
+            model.area_ = Area.from_parts(parts, content[_AREA])
+            model.area_.scaling.select(pd.DataFrame(columns=preprocessor.names))
+        return model
+    except (LookupError, TypeError, ValueError, AttributeError, RuntimeError, OverflowError) as error:
         raise ZayanError("This model file is damaged: its parts do not fit together.") from error

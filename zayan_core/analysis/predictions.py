@@ -19,15 +19,23 @@ if TYPE_CHECKING:
     from zayan_core.classifier import ZayanClassifier
 
 _ROWS_A_REPORT = 20_000
+_ORDINARY = 0.05  # the share of rows like the training rows that may be flagged
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """`columns` holds prediction, confidence and p_<class>, indexed by position in the table."""
+    """`columns` holds prediction, confidence and p_<class>, indexed by position in the table. If the model
+    has an area of applicability, dissimilarity and applicable (1 or 0) follow, and there are `shifts`."""
 
     columns: pd.DataFrame
     classes: list[str]
     warnings: list[str]
+    shifts: pd.DataFrame | None = None
+
+    @property
+    def outside(self) -> int | None:
+        """How many rows the model is not applicable to."""
+        return int((self.columns["applicable"] == 0).sum()) if "applicable" in self.columns else None
 
 
 def remember_reading(model: "ZayanClassifier", schema: Schema, options: ReadOptions) -> None:
@@ -36,7 +44,12 @@ def remember_reading(model: "ZayanClassifier", schema: Schema, options: ReadOpti
 
 
 def model_nodata(model: "ZayanClassifier") -> tuple[str, ...]:
-    return tuple(model.metadata_.get("nodata", ()))
+    return ReadOptions(nodata=model.metadata_.get("nodata", ())).nodata
+
+
+def model_notes(model: "ZayanClassifier") -> list[str]:
+    """What must be said of a final model wherever its file goes."""
+    return [str(model.metadata_["final"])] if "final" in model.metadata_ else []
 
 
 def model_schema(model: "ZayanClassifier") -> Schema:
@@ -58,25 +71,43 @@ def predict_table(
     """Predict the rows at these positions, or all. A row without a single feature value is left blank."""
     features = model_schema(model).features(table)
     features = features if rows is None else features.iloc[rows]
-    proba = _probabilities(model, features, watcher)
-    classes = class_order(proba.columns)
-    best = pd.DataFrame({"prediction": proba.idxmax(axis=1), "confidence": proba.max(axis=1).round(6)})
-    columns = best.join(proba[classes].round(6).add_prefix("p_"))
-    missing = features.isna()
-    columns[missing.all(axis=1)] = np.nan
-    return Predictions(columns, classes, model.preprocessor_.unseen(features) + _gaps(model, missing))
-
-
-def _probabilities(
-    model: "ZayanClassifier", features: pd.DataFrame, watcher: Callable[[float], None] | None
-) -> pd.DataFrame:
-    parts = []
+    classes, parts = class_order(map(str, model.classes_)), []
     with warnings.catch_warnings(action="ignore", category=UnseenCategoryWarning):
         for start in range(0, len(features), _ROWS_A_REPORT):
             if watcher:
                 watcher(start / len(features))
-            parts.append(model.predict_proba(features.iloc[start : start + _ROWS_A_REPORT]))
-    return pd.DataFrame(np.concatenate(parts), features.index, [str(name) for name in model.classes_])
+            parts.append(_answers(model, features.iloc[start : start + _ROWS_A_REPORT], classes))
+    columns, missing = pd.concat(parts), features.isna()
+    columns[empty := missing.all(axis=1)] = np.nan
+    shifts = model.feature_shifts(features[~empty]) if model.area_ and not empty.all() else None
+    return Predictions(columns, classes, model.preprocessor_.unseen(features) + _gaps(model, missing), shifts)
+
+
+def _answers(model: "ZayanClassifier", features: pd.DataFrame, classes: list[str]) -> pd.DataFrame:
+    proba = pd.DataFrame(
+        model.predict_proba(features), features.index, [str(name) for name in model.classes_]
+    )
+    best = pd.DataFrame({"prediction": proba.idxmax(axis=1), "confidence": proba.max(axis=1).round(6)})
+    columns = best.join(proba[classes].round(6).add_prefix("p_"))
+    if model.area_:
+        found = model.applicability(features)
+        columns["dissimilarity"] = found["dissimilarity"].astype(float).round(4)
+        columns["applicable"] = found["applicable"].astype("Int8")
+    return columns
+
+
+def trust_warnings(
+    outside: int | None, total: int, shifts: pd.DataFrame | None, unit: str = "row"
+) -> list[str]:
+    """Sentences for rows that lie outside the area of applicability clearly more often than ordinary ones."""
+    if not outside or outside <= _ORDINARY * total + 2 * np.sqrt(_ORDINARY * total):
+        return []
+    shifted = [] if shifts is None else shifts.loc[shifts["shifted"], "feature"].tolist()
+    return [
+        f"{outside:,} of {count(total, unit)} ({outside / total:.0%}) are unlike the training rows, so "
+        "the test score says nothing about them. Among ordinary rows that is 5% at most."
+        + (f" The features that have shifted most are {quoted(shifted)}." if shifted else "")
+    ]
 
 
 def _gaps(model: "ZayanClassifier", missing: pd.DataFrame) -> list[str]:
