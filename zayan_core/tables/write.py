@@ -40,16 +40,24 @@ def write_table(table: Table, extra: pd.DataFrame, suffix: str) -> bytes:
     suffix = suffix.lower()
     if suffix not in SUFFIXES:
         raise ZayanError(f"Tables are written as .csv, .tsv, .xlsx or .parquet, not as '{suffix}'.")
+    if suffix == ".parquet":
+        return _parquet(typed_table(table, extra))
     rows = extra.index.to_numpy(dtype=int)
     added = _free_names(table, [str(name) for name in extra.columns])
     new = [_to_arrow(values) for _, values in extra.items()]
-    if suffix == ".parquet":
-        columns = [_typed(table, name, rows) for name in table.cells] + new
-        return _parquet(pa.table(columns, names=[*table.cells, *added], metadata=table.metadata))
     header = [*(table.header if table.options.header_row == 0 else table.header.values()), *added]
     if suffix == ".xlsx":
         return write_sheet(table, rows, header, new)
     return _delimited(table, rows, header, new, suffix)
+
+
+def typed_table(table: Table, extra: pd.DataFrame) -> pa.Table:
+    """What `write_table` writes, for formats that tell numbers from text."""
+    rows = extra.index.to_numpy(dtype=int)
+    names = [*table.cells, *_free_names(table, [str(name) for name in extra.columns])]
+    columns = [_typed(table, name, rows) for name in table.cells]
+    columns += [_to_arrow(values) for _, values in extra.items()]
+    return pa.table(columns, names=names, metadata=table.metadata)
 
 
 def frame_to_csv(frame: pd.DataFrame) -> bytes:

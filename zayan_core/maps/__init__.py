@@ -1,0 +1,1 @@
+"""Predictions as a GIS takes them: GeoTIFF maps and GeoJSON points."""

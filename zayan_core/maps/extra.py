@@ -1,0 +1,19 @@
+"""What can be known of a raster without the optional library that reads it."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from zayan_core.errors import ZayanError
+
+_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")  # either byte order, classic or big
+SUFFIXES = (".tif", ".tiff")
+
+
+def require_rasterio(purpose: str) -> None:
+    if not find_spec("rasterio"):
+        raise ZayanError(f"{purpose} needs rasterio; install it with: pip install 'zayan-lab[raster]'")
+
+
+def is_tiff(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) in _TIFF
