@@ -8,7 +8,7 @@ import streamlit as st
 from zayan_core.charts.curves import loss_curves
 from zayan_core.ui import pickers, progress, shell, show
 from zayan_core.workspace.results import load_results
-from zayan_core.workspace.runs import curves, delete_run, list_runs, rename_run
+from zayan_core.workspace.runs import Run, curves, delete_run, final_of, list_runs, rename_run
 from zayan_core.workspace.studies import list_studies
 
 STATES = {
@@ -25,12 +25,20 @@ if not (runs := list_runs()):
 
 results = {key: load_results(run) for key, run in runs.items() if run.scored}
 test_sets = list(dict.fromkeys(each.test_set for each in reversed(results.values())))
+
+
+def accuracy(run: Run) -> str | None:
+    if run.plan.final:
+        return "No test score" + (f"; see run {run.plan.scored_run}" if run.plan.scored_run in runs else "")
+    return show.percent_range(*results[run.id].accuracy) if run.scored else None
+
+
 lines = [
     {
         "Run": key,
         "Name": run.name,
-        "State": STATES[run.job.state] if run.job else "Uploaded",
-        "Accuracy (95% interval)": show.percent_range(*results[key].accuracy) if run.scored else None,
+        "State": (STATES[run.job.state] if run.job else "Uploaded") + ", final model" * run.plan.final,
+        "Accuracy (95% interval)": accuracy(run),
         "Test set": test_sets.index(results[key].test_set) + 1 if run.scored else None,
         "Fit (s)": round(results[key].fit_seconds, 1) if run.scored else None,
         "Started": f"{datetime.fromtimestamp(run.created):%Y-%m-%d %H:%M}",
@@ -57,11 +65,13 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown("Its model and results will be gone for good.")
         if any(study.design.run == run.id for study in list_studies().values()):
             st.markdown("Its labelling studies stay, with all their answers and scores.")
+        if final := final_of(run):
+            st.markdown(f"Its final model, run {final.id}, stays, but has no test score of its own.")
         if st.button("Delete this run", type="primary"):
             delete_run(run.id)
             pickers.forget("run")
             st.rerun()
-    shell.link("results", "Open", run=run.id)
+    shell.link("predict" if run.plan.final and run.has_model else "results", "Open", run=run.id)
 
 trained = [key for key, each in runs.items() if each.job]
 chosen = st.multiselect(

@@ -34,7 +34,7 @@ def test_train_records_a_run_and_predict_gives_the_rows_back(zayan, survey):
     assert get_run(result["run"]).scored
     zayan("predict", "model", "survey.csv", "--out", "out.csv")
     given, written = (pd.read_csv(name, dtype=str) for name in ("survey.csv", "out.csv"))
-    assert list(written)[6:] == ["prediction", "confidence", "p_crop", "p_forêt", "p_water"]
+    assert list(written)[6:11] == ["prediction", "confidence", "p_crop", "p_forêt", "p_water"]
     pd.testing.assert_frame_equal(written.iloc[:, :6], given)
     assert written["prediction"].tolist() == load_model("model").predict(read_table("survey.csv")).tolist()
 

@@ -19,7 +19,7 @@ def click(app, label):
 
 def upload(app, label, name, data):
     assert (
-        not next(each for each in app.file_uploader if each.label == label).upload(name, data).run().exception
+        not next(each for each in app.file_uploader if label in each.label).upload(name, data).run().exception
     )
 
 
@@ -124,7 +124,7 @@ def test_a_useless_model_is_called_that(open_page, dataset_of, survey, train_run
 def test_rows_without_a_label_are_predicted(open_page, dataset_of, survey, train_run):
     train_run(dataset_of(survey.assign(cover=survey["cover"].where(survey.index >= 12))))
     app = open_page("predict")
-    assert metrics(app) == {"Rows classified": "12"}
+    assert metrics(app)["Rows classified"] == "12"
     assert (app.dataframe[0].value["prediction"] == survey["cover"][:12]).mean() > 0.8
 
 
@@ -139,7 +139,7 @@ def test_an_uploaded_model_predicts_uploaded_rows_also_after_a_refresh(
     upload(app, "Upload rows to classify", "new.csv", survey[["red", "soil"]].to_csv().encode())
     assert "lacks the columns 'nir' and 'slope'" in text(app.error)
     upload(app, "Upload rows to classify", "new.csv", survey[:30].to_csv().encode())
-    assert metrics(open_page("predict", run="2")) == {"Rows classified": "30"}
+    assert metrics(open_page("predict", run="2"))["Rows classified"] == "30"
     assert "uploaded" in text(open_page("results", run="2").info)
 
 

@@ -7,7 +7,7 @@ import click
 
 from zayan_core.cli import options, terminal
 from zayan_core.cli.datasets import stored, warn_of_reading
-from zayan_core.files import write_whole
+from zayan_core.cli.export import check_export, export, export_flags
 
 if TYPE_CHECKING:
     from zayan_core.workspace.runs import Run
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 @options.table_flags
 @click.option("--out", type=options.NEW_FILE, help="Also save the model here.")
 @click.option("--name", help="The run's name in the app.")
+@export_flags
 @options.json_flag
 @options.plan_flags
 def train(data: Path, test: Path | None, out: Path | None, **flags: Any) -> None:
@@ -26,6 +27,7 @@ def train(data: Path, test: Path | None, out: Path | None, **flags: Any) -> None
     from zayan_core.jobs.start import add_training
     from zayan_core.workspace.datasets import add_dataset
 
+    check_export(out, flags)
     if out:
         options.check_output(out, [data, test])
     with stored(data, test, flags) as dataset:
@@ -34,24 +36,25 @@ def train(data: Path, test: Path | None, out: Path | None, **flags: Any) -> None
     warn_of_reading(dataset)
     with terminal.progress_bar() as update:
         run_job(job_id, update)
-    if out:
-        write_whole(out, run.model_path.read_bytes())
-    _print(run, out or run.model_path, flags["as_json"])
+    saved = export(run.id, out, flags)
+    _print(run, saved, out or saved.model_path, flags["as_json"])
 
 
-def _print(run: "Run", model: Path, as_json: bool) -> None:
+def _print(run: "Run", saved: "Run", model: Path, as_json: bool) -> None:
     from zayan_core.analysis.verdict import beats_guessing, verdict
     from zayan_core.workspace.results import FOREST, GUESSING, load_results
 
     results = load_results(run)
     terminal.warn(results.warnings)
     if not as_json:
-        click.echo(f"{verdict(results)}\n{results.method}\nRun {run.id}; the model is at {model}")
+        model_is = f"its final model, run {saved.id}, is" if saved.plan.final else "the model is"
+        click.echo(f"{verdict(results)}\n{results.method}\nRun {run.id}; {model_is} at {model}")
         return
     scores = results.overall
     terminal.print_json(
         {
             "run": run.id,
+            "final_run": saved.id if saved.plan.final else None,
             "model": str(model),
             **scores["value"].to_dict(),
             "intervals": {name: [row["low"], row["high"]] for name, row in scores.iterrows()},

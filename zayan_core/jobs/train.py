@@ -1,4 +1,7 @@
-"""The training job: fit ZAYAN and a random forest on the same rows, score both, and store it all."""
+"""The training job: fit ZAYAN and a random forest on the same rows, score both, and store it all.
+
+A final model is fitted on every labelled row instead, and nothing is scored.
+"""
 
 import hashlib
 import time
@@ -10,17 +13,20 @@ import pandas as pd
 
 from zayan_core.analysis import scores
 from zayan_core.analysis.predictions import remember_reading
+from zayan_core.analysis.verdict import verdict
 from zayan_core.baselines.forest import Forest, rows_a_tree
 from zayan_core.classifier import ZayanClassifier
 from zayan_core.experiments.folds import Fit, Fold, fit_fold
 from zayan_core.jobs.runner import Reporter
-from zayan_core.model.devices import choose_device
+from zayan_core.maps.legend import remember_legend
+from zayan_core.model.devices import choose_device, queue_name
 from zayan_core.progress import STAGES, Progress
 from zayan_core.tables.giveaways import giveaways
+from zayan_core.workspace.datasets import Dataset
 from zayan_core.workspace.partition import Partition, partition
-from zayan_core.workspace.results import FOREST, GUESSING, Results, save_results
-from zayan_core.workspace.run_rows import save_rows
-from zayan_core.workspace.runs import Run, add_points
+from zayan_core.workspace.results import FOREST, GUESSING, Results, load_results, save_results
+from zayan_core.workspace.run_rows import all_labelled, features_of, save_rows
+from zayan_core.workspace.runs import NO_SCORE, Run, add_points, scored_run_of
 
 _BAR = {"pretraining": (0.02, 0.1), "training": (0.1, 0.92)}  # each stage's stretch of the progress bar
 _REPORT_SECONDS = 0.2
@@ -28,28 +34,39 @@ _REPORT_SECONDS = 0.2
 
 def work(run: Run, report: Reporter) -> None:
     assert run.dataset, "only runs with a dataset are trained"
-    plan, device = run.plan, choose_device(run.plan.device)
-    with report.turn(f"{device.type}{device.index or 0}"):
+    plan = run.plan
+    estimator = ZayanClassifier(plan.preset, device=plan.device, random_state=plan.seed, **plan.settings)
+    with report.turn(queue_name(choose_device(plan.device))):
         report("Reading the table", 0)
-        split = partition(run.dataset)
-        train = split.train
-        fold = Fold(
-            train.features(),
-            train.labels,
-            split.test.features(),
-            split.classes,
-            train.groups,
-            split.unlabelled.features(),
-        )
-        estimator = ZayanClassifier(plan.preset, device=plan.device, random_state=plan.seed, **plan.settings)
-        fit = fit_fold(estimator, fold, _Curves(run, report))
-        report("Fitting a random forest to compare with", _BAR["training"][1])
-        forest = fit_fold(Forest(plan.seed), fold).proba
+        (_fit_final if plan.final else _fit_and_score)(run, run.dataset, estimator, report)
+
+
+def _fit_and_score(run: Run, dataset: Dataset, estimator: ZayanClassifier, report: Reporter) -> None:
+    split = partition(dataset)
+    train, test, unlabelled = features_of(split.train, split.test, split.unlabelled)
+    fold = Fold(train, split.train.labels, test, split.classes, split.train.groups, unlabelled)
+    fit = fit_fold(estimator, fold, _Curves(run, report))
+    report("Fitting a random forest to compare with", _BAR["training"][1])
+    forest = fit_fold(Forest(run.plan.seed), fold).proba
     report("Scoring the test rows", 0.98)
-    remember_reading(fit.model, run.dataset.schema(), run.dataset.source.options)
-    fit.model.save(run.model_path)
+    _save_model(run, dataset, fit.model)
     save_rows(run, split, fit.proba, forest)
     save_results(run, _score(split, fit, forest))
+
+
+def _fit_final(run: Run, dataset: Dataset, model: ZayanClassifier, report: Reporter) -> None:
+    scored, rows = scored_run_of(run), all_labelled(dataset)
+    earlier = f" The run that it repeats was scored. {verdict(load_results(scored))}" if scored else ""
+    curves = _Curves(run, report)
+    model.fit(rows.features, rows.labels, groups=rows.groups, X_unlabelled=rows.unlabelled, callback=curves)
+    model.metadata_["final"] = NO_SCORE + earlier
+    _save_model(run, dataset, model)
+
+
+def _save_model(run: Run, dataset: Dataset, model: ZayanClassifier) -> None:
+    remember_reading(model, dataset.schema(), dataset.source.options)
+    remember_legend(model, dataset.source.load(), dataset.schema())
+    model.save(run.model_path)
 
 
 class _Curves:

@@ -71,7 +71,7 @@ def scored_run(title: str, *, verdict: bool = False) -> Run:
         run = pickers.pick_run(runs, label_visibility="collapsed")
     if not run.scored:
         progress.follow(run)
-        if not run.active:
+        if not run.active and not run.plan.final:
             shell.link("train", "Train a model")
         st.stop()
     if verdict or not beats_guessing(results_of(run)):

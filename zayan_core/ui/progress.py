@@ -1,6 +1,7 @@
 """A run as it trains, and as it ended."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from zayan_core.analysis.verdict import beats_guessing, verdict
 from zayan_core.charts.curves import loss_curves
@@ -8,7 +9,7 @@ from zayan_core.progress import duration
 from zayan_core.ui import shell, show
 from zayan_core.workspace.jobs import Job, ask_to_stop
 from zayan_core.workspace.results import Results, load_results
-from zayan_core.workspace.runs import Run, curves, list_runs
+from zayan_core.workspace.runs import Run, curves, final_note, list_runs, scored_run_of
 
 READING_CURVES = (
     "Stage 1 learns an embedding for each feature; stage 2 learns the classes. Losses should mostly "
@@ -26,6 +27,9 @@ def follow(run: Run) -> None:
         with st.container(horizontal=True):
             shell.link("results", "See the results", run=run.id)
             shell.link("predict", "Predict new rows", run=run.id)
+    elif run.has_model and run.plan.final:
+        with show_final(run):
+            shell.link("predict", "Predict with it", run=run.id)
     else:
         show_ending(run)
     if len(history := curves(run.id)):
@@ -72,6 +76,15 @@ def _status(job: Job) -> str:
 def show_verdict(results: Results) -> None:
     (st.success if beats_guessing(results) else st.error)(show.safe(verdict(results)))
     show.warnings(results.giveaways + results.warnings)
+
+
+def show_final(run: Run) -> DeltaGenerator:
+    """Say that it has no score, and link to the run that has. More links may join the row that it gives."""
+    st.info(show.safe(final_note(run)), icon=":material/flag:")
+    with (links := st.container(horizontal=True)):
+        if scored := scored_run_of(run):
+            shell.link("results", f"See the results of run {scored.id}", run=scored.id)
+    return links
 
 
 def show_ending(run: Run) -> None:

@@ -11,8 +11,10 @@ import pandas as pd
 from zayan_core.errors import ZayanError
 from zayan_core.files import write_whole
 from zayan_core.tables.schema import Role, Schema
+from zayan_core.tables.splits import group_ids
+from zayan_core.workspace.datasets import Dataset
 from zayan_core.workspace.partition import Partition, Rows
-from zayan_core.workspace.runs import Run
+from zayan_core.workspace.runs import Run, final_note
 
 _PARTS = ("train", "test", "unlabelled")
 
@@ -31,6 +33,35 @@ class RunRows:
     def codes(self, rows: Rows) -> np.ndarray:
         """Each row's position among `classes`."""
         return pd.Index(self.classes).get_indexer(rows.labels)
+
+
+@dataclass(frozen=True, eq=False)
+class Lessons:
+    """What a model learns from. `groups` is None where only copies of a row belong together."""
+
+    features: pd.DataFrame
+    labels: np.ndarray
+    groups: np.ndarray | None
+    unlabelled: pd.DataFrame
+
+
+def all_labelled(dataset: Dataset) -> Lessons:
+    """For a final model: the rows of both files, but for the classes that are left out."""
+    schema, tables = dataset.schema(), [source.load() for source in (dataset.source, dataset.test) if source]
+    features = pd.concat([schema.features(table) for table in tables], ignore_index=True)
+    labels = pd.concat([schema.labels(table).astype(object) for table in tables], ignore_index=True)
+    kept, groups = (labels.notna() & ~labels.isin(schema.left_out)).to_numpy(), None
+    if schema.group:
+        named = [pd.Series(schema.groups(table), range(len(table)), dtype=object) for table in tables]
+        groups = group_ids(pd.concat(named, ignore_index=True))[kept]
+    return Lessons(features[kept], labels[kept].to_numpy(), groups, features[labels.isna()])
+
+
+def features_of(*parts: Rows) -> list[pd.DataFrame]:
+    """Each part's `features()`, building those of a file only once."""
+    whole = {part.source: part.schema for part in parts}
+    built = {source: schema.features(source.load()) for source, schema in whole.items()}
+    return [built[part.source].iloc[part.positions] for part in parts]
 
 
 def row_names(rows: Rows, chosen: np.ndarray) -> list[str]:
@@ -68,6 +99,8 @@ def save_rows(run: Run, split: Partition, proba: np.ndarray, forest: np.ndarray)
 
 
 def load_rows(run: Run) -> RunRows:
+    if run.plan.final:
+        raise ZayanError(f"Run {run.id} has no test rows. {final_note(run)}")
     if not run.dataset or not run.scored:
         raise ZayanError(f"Run {run.id} has no test rows: it was uploaded, or has not finished training.")
     with np.load(run.folder / "rows.npz") as arrays:

@@ -16,22 +16,29 @@ from zayan_core.workspace.jobs import Job, latest_jobs
 from zayan_core.workspace.store import folder, query, release_files, transaction
 
 TRAIN = "train"  # the kind of job that makes a run's model
+NO_SCORE = "This is a final model: it learned from every labelled row, so it has no test score of its own."
 
 
 @dataclass(frozen=True)
 class Plan:
-    """What the user asked of the estimator. `settings` holds their own choices only."""
+    """What the user asked of the estimator. `settings` holds their own choices only.
+
+    A `final` model learns from every labelled row, so it has no test score. `scored_run` is the run that it
+    repeats; an uploaded one has none.
+    """
 
     preset: str = "fast"
     seed: int = 0
     device: str = "auto"
     settings: dict[str, Any] = field(default_factory=dict)
+    final: bool = False
+    scored_run: int | None = None
 
 
 @dataclass(frozen=True)
 class Run:
-    """An uploaded model has neither a `dataset` nor a `job`. `new_rows` is the last table given to
-    predict."""
+    """An uploaded model has neither a `dataset` nor a `job`. `new_rows` is the last table or scene
+    given to predict."""
 
     id: int
     name: str
@@ -50,16 +57,21 @@ class Run:
         return self.folder / "model.safetensors"
 
     @property
+    def model_with_rows_path(self) -> Path:
+        """The same model with the training rows that its area of applicability needs; made on first use."""
+        return self.folder / "model-with-rows.safetensors"
+
+    @property
     def active(self) -> bool:
         return bool(self.job and self.job.active)
 
     @property
     def scored(self) -> bool:
-        return bool(self.job and self.job.state == "done")
+        return self.has_model and self.dataset is not None and not self.plan.final
 
     @property
     def has_model(self) -> bool:
-        return self.scored or (self.dataset is None and self.model_path.exists())
+        return self.job.state == "done" if self.job else self.dataset is None and self.model_path.exists()
 
 
 def add_run(name: str, dataset: Dataset | None, plan: Plan) -> Run:
@@ -87,6 +99,24 @@ def _run(row: sqlite3.Row, jobs: dict[int, Job]) -> Run:
     new_rows = row["new_rows"] and Source.from_dict(json.loads(row["new_rows"]))
     plan = Plan(**json.loads(row["plan"]))
     return Run(row["id"], row["name"], row["created"], dataset, plan, new_rows, jobs.get(row["id"]))
+
+
+def final_of(run: Run) -> Run | None:
+    """The latest final model that was refitted from this run, and is finished or under way."""
+    finals = (each for each in list_runs().values() if each.plan.scored_run == run.id)
+    return next((each for each in finals if each.has_model or each.active), None)
+
+
+def scored_run_of(final: Run) -> Run | None:
+    """None if it was deleted, or the model was uploaded."""
+    return list_runs().get(final.plan.scored_run or 0)
+
+
+def final_note(final: Run) -> str:
+    """What must be said wherever a final model is shown."""
+    if scored := scored_run_of(final):
+        return f"{NO_SCORE} For its likely accuracy, see run {scored.id}, which it repeats."
+    return NO_SCORE + " The scored run that it repeats has been deleted." * bool(final.plan.scored_run)
 
 
 def rename_run(run_id: int, name: str) -> None:
