@@ -76,7 +76,7 @@ def test_variants_share_folds_and_seeds_and_are_paired_with_the_full_model(sampl
 
 
 def test_the_scarcity_curve_has_each_model_at_each_size_that_the_classes_allow(samples, fitted):
-    variants = ablate(samples, Plan(settings={"steps": 10, "cl_epochs": 2}), curve="labels_a_class").tables[
+    variants = ablate(samples, Plan(settings={"steps": 10, "cl_epochs": 2}), curve="labels").tables[
         "variants"
     ]
     assert list(variants["x"].unique()) == ["2", "5", "10", "20", "All"]

@@ -9,8 +9,6 @@ import click
 from zayan_core.cli import options, terminal
 from zayan_core.cli.experiment import conduct, print_summary
 
-_CURVES = {"labels": "labels_a_class", "feature-noise": "feature_noise", "label-noise": "label_noise"}
-
 
 @click.command()
 @click.argument("data", type=options.FILE)
@@ -22,7 +20,9 @@ _CURVES = {"labels": "labels_a_class", "feature-noise": "feature_noise", "label-
     help="Vary a setting over these values, or the usual ones. Give it twice for a grid.",
 )
 @click.option(
-    "--curve", type=click.Choice(list(_CURVES)), help="Fewer labels, or noise on the training rows."
+    "--curve",
+    type=click.Choice(["labels", "feature-noise", "label-noise"]),
+    help="Fewer labels, or noise on the training rows.",
 )
 @options.table_flags
 @options.fold_flag
@@ -32,16 +32,16 @@ _CURVES = {"labels": "labels_a_class", "feature-noise": "feature_noise", "label-
 @options.plan_flags
 def ablate(data: Path, only: str | None, sweep: tuple[str, ...], curve: str | None, **flags: Any) -> None:
     """Take parts of the model out, one at a time, and measure what each was worth."""
-    from zayan_core.experiments.variants import study_name
+    from zayan_core.experiments.ablation import title
 
     study: dict[str, Any] = {
         "only": only and [key.strip().replace("-", "_") for key in only.split(",")],
         "sweep": [_swept(text) for text in sweep],
-        "curve": curve and _CURVES[curve],
+        "curve": curve,
     }
     study = {name: value for name, value in study.items() if value}
     rounds = {"folds": flags["folds"], "repeats": flags["repeats"]}
-    findings = conduct("ablation", study_name(study), data, flags, study | rounds)
+    findings = conduct("ablation", title(study), data, flags, study | rounds)
     if not flags["as_json"]:
         print_summary(findings)
         return
@@ -51,10 +51,9 @@ def ablate(data: Path, only: str | None, sweep: tuple[str, ...], curve: str | No
 
 def _swept(text: str) -> list[Any]:
     from zayan_core.experiments.sweeps import parse_values
-    from zayan_core.presets import check_names
 
     name, given, values = text.partition("=")
-    check_names({(name := name.strip().replace("-", "_")): None})
+    name = name.strip().replace("-", "_")
     return [name, parse_values(name, values) if given else []]
 
 

@@ -27,10 +27,10 @@ def tune(data: Path, **flags: Any) -> None:
 
     A setting that is given as a flag stays as given. A larger budget carries on from a smaller one.
     """
-    from zayan_core.experiments.tuning import budget_name
+    from zayan_core.experiments.tuning import title
 
     choices = {name: flags[name] or 0 for name in ("trials", "minutes")}
-    name = budget_name(**choices)
+    name = title(choices)
     findings = conduct(
         "tuning", name, data, flags, choices | {key: flags[key] for key in ("folds", "together")}
     )

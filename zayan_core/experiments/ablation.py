@@ -16,11 +16,21 @@ from zayan_core.experiments.rounds import Rounds, expected_rounds, first_error
 from zayan_core.experiments.runner import Runner
 from zayan_core.experiments.tasks import Outcome
 from zayan_core.experiments.variants import CURVES, Variant, curve_variants, sweep_variants, table_variants
+from zayan_core.presets import check_names
 from zayan_core.tables.phrases import count, listing
 from zayan_core.workspace.findings import Findings
 from zayan_core.workspace.runs import Plan
 
 BETTER, WORSE, NOISE, SAME, FAILED = "Better", "Worse", "Within noise", "Same as the full model", "Failed"
+
+
+def title(study: dict[str, Any]) -> str:
+    if study.get("curve") in CURVES:
+        return CURVES[study["curve"]].title
+    if sweep := study.get("sweep"):
+        check_names(dict(sweep))
+        return "Sweep of " + " and ".join(SETTINGS[name].title for name, _ in sweep)
+    return "Ablation table" + (f" of {count(len(study['only']), 'variant')}" if study.get("only") else "")
 
 
 def _variants(
@@ -136,7 +146,7 @@ def _axes(study: dict[str, Any]) -> pd.DataFrame:
     """What `x` and `y` stand for."""
     titles = [SETTINGS[name].title for name, _ in study.get("sweep") or ()]
     kind = "curve" if study.get("curve") else ("table", "sweep", "grid")[len(titles)]
-    x, y, *_ = [CURVES[study["curve"]][0], ""] if kind == "curve" else [*titles, "", ""]
+    x, y, *_ = [CURVES[study["curve"]].axis, ""] if kind == "curve" else [*titles, "", ""]
     return pd.DataFrame([{"kind": kind, "x": x, "y": y}])
 
 

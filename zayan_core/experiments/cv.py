@@ -1,6 +1,7 @@
 """Cross-validation of one plan on the training rows, beside a random forest on the same folds."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,10 @@ from zayan_core.workspace.findings import Findings
 from zayan_core.workspace.runs import Plan
 
 NAMES = ("ZAYAN", "Random forest")
+
+
+def title(options: dict[str, Any]) -> str:
+    return f"{options.get('folds', 5)} folds"
 
 
 def _candidates(shape: tuple[int, int], plan: Plan) -> list[Candidate]:

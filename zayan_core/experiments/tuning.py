@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -41,8 +41,10 @@ def expected_fits(
     return one * math.ceil(min(_most_trials(trials, minutes), affordable)) + one[:2]
 
 
-def budget_name(trials: int, minutes: float) -> str:
-    return f"Search of {minutes:g} min" if minutes else f"Search of {count(trials or USUAL_TRIALS, 'trial')}"
+def title(options: dict[str, Any]) -> str:
+    if minutes := options.get("minutes"):
+        return f"Search of {minutes:g} min"
+    return f"Search of {count(options.get('trials') or USUAL_TRIALS, 'trial')}"
 
 
 def _most_trials(trials: int, minutes: float) -> int:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from zayan_core.config import SETTINGS, Value
 from zayan_core.errors import ZayanError
@@ -11,15 +11,32 @@ from zayan_core.experiments.preparation import Preparation
 from zayan_core.experiments.sweeps import usual_values, value_text
 from zayan_core.experiments.switches import switches
 from zayan_core.presets import resolve_settings
-from zayan_core.tables.phrases import count, quoted
+from zayan_core.tables.phrases import quoted
 from zayan_core.workspace.runs import Plan
 
 FULL = "Full model"
-# Each curve's field of `Preparation`, with its axis and its levels. Level 0 is the table as it is.
-CURVES: dict[str, tuple[str, tuple[float, ...]]] = {
-    "labels_a_class": ("Labels for each class", (2, 5, 10, 20, 50, 100, 0)),
-    "feature_noise": ("Noise on the training features, in standard deviations", (0, 0.25, 0.5, 1, 2)),
-    "label_noise": ("Training labels that are wrong", (0, 0.1, 0.2, 0.3, 0.5)),
+
+
+class Curve(NamedTuple):
+    """`step` is a field of `Preparation`, and `levels` its values. Level 0 is the table as it is."""
+
+    title: str
+    step: str
+    axis: str
+    levels: tuple[float, ...]
+
+
+CURVES = {
+    "labels": Curve("Fewer labels", "labels_a_class", "Labels for each class", (2, 5, 10, 20, 50, 100, 0)),
+    "feature-noise": Curve(
+        "Noisy features",
+        "feature_noise",
+        "Noise on the training rows, in standard deviations",
+        (0, 0.25, 0.5, 1, 2),
+    ),
+    "label-noise": Curve(
+        "Wrong labels", "label_noise", "Training labels that are wrong", (0, 0.1, 0.2, 0.3, 0.5)
+    ),
 }
 
 
@@ -73,11 +90,11 @@ def curve_variants(plan: Plan, shape: tuple[int, int], curve: str, largest_class
     if curve not in CURVES:
         raise ZayanError(f"The curve must be one of {', '.join(CURVES)}, not {curve!r}.")
     variants: list[Variant] = []
-    for level in CURVES[curve][1]:
-        scarce = curve == "labels_a_class" and level > 0
+    for level in CURVES[curve].levels:
+        scarce = curve == "labels" and level > 0
         if scarce and level >= largest_class:
             continue
-        amount: dict[str, Any] = {curve: level} if level else {}
+        amount: dict[str, Any] = {CURVES[curve].step: level} if level else {}
         against, (x, words) = len(variants), _level(curve, level)
         for name, model in _curve_models(plan, shape, curve, scarce).items():
             candidate = replace(model, preparation=Preparation(**amount))
@@ -92,25 +109,15 @@ def _curve_models(plan: Plan, shape: tuple[int, int], curve: str, scarce: bool) 
         return free if scarce else planned(plan, shape, **changes)
 
     models = {FULL: zayan(), "No pretraining": zayan(cl_epochs=0)}
-    if curve == "labels_a_class" and planned(plan, shape).params["consistency"]:
+    if curve == "labels" and planned(plan, shape).params["consistency"]:
         models["No consistency"] = zayan(consistency=0.0)
     return models | {"Random forest": Candidate(FOREST)}
 
 
 def _level(curve: str, level: float) -> tuple[str, str]:
     """A level on an axis, and in a name."""
-    if curve == "labels_a_class":
+    if curve == "labels":
         return (f"{level}", f"{level} labels a class") if level else ("All", "all labels")
     return (
-        (f"{level:.0%}", f"{level:.0%} wrong") if curve == "label_noise" else (f"{level}", f"noise {level}")
+        (f"{level:.0%}", f"{level:.0%} wrong") if curve == "label-noise" else (f"{level}", f"noise {level}")
     )
-
-
-def study_name(study: dict[str, Any]) -> str:
-    if "curve" in study:
-        return {"labels_a_class": "Fewer labels", "feature_noise": "Noisy features"}.get(
-            study["curve"], "Wrong labels"
-        )
-    if "sweep" in study:
-        return "Sweep of " + " and ".join(SETTINGS[name].title for name, _ in study["sweep"])
-    return "Ablation table" + (f" of {count(len(study['only']), 'variant')}" if "only" in study else "")

@@ -11,13 +11,15 @@ from types import ModuleType
 from typing import Any
 
 from zayan_core.config import check_device
+from zayan_core.errors import ZayanError
 from zayan_core.experiments.runner import Runner
 from zayan_core.experiments.samples import Samples
 from zayan_core.experiments.timing import wall_seconds
-from zayan_core.jobs.runner import Reporter
+from zayan_core.jobs.runner import Reporter, run_job
+from zayan_core.progress import Watcher
 from zayan_core.workspace.datasets import Dataset
 from zayan_core.workspace.experiments import Experiment, add_experiment
-from zayan_core.workspace.findings import write_findings
+from zayan_core.workspace.findings import Findings, write_findings
 from zayan_core.workspace.jobs import add_experiment_job
 from zayan_core.workspace.partition import partition
 from zayan_core.workspace.runs import Plan
@@ -26,7 +28,7 @@ from zayan_core.workspace.runs import Plan
 def expected(kind: str, dataset: Dataset, plan: Plan, options: dict[str, Any]) -> tuple[int, float]:
     """The number of fits, and the seconds that they should take on this computer's CPU."""
     check_device(plan.device)
-    fits = _module(kind).expected_fits(partition(dataset).train.shape, plan, **options)
+    fits = module_of(kind).expected_fits(partition(dataset).train.shape, plan, **options)
     return len(fits), wall_seconds(fits)
 
 
@@ -37,6 +39,16 @@ def add(
     expected(kind, dataset, plan, options)
     experiment = add_experiment(kind, name, dataset, plan, options)
     return experiment, add_experiment_job(experiment.id, scheduler)
+
+
+def finish(experiment: Experiment, job_id: int | None, watcher: Watcher | None = None) -> Findings:
+    """Run what `add` gave in this process, to its end."""
+    if job_id is None:
+        raise ZayanError("The same experiment is running already; the app shows how it is going.")
+    run_job(job_id, watcher)
+    findings = experiment.findings()
+    assert findings, "a finished experiment has findings"
+    return findings
 
 
 def runner_for(samples: Samples, plan: Plan, report: Reporter, scheduler: str = "") -> Runner:
@@ -53,9 +65,9 @@ def work(experiment: Experiment, report: Reporter) -> None:
         with runner_for(
             Samples.of(partition(experiment.dataset)), experiment.plan, report, scheduler
         ) as runner:
-            for findings in _module(experiment.kind).run(runner, experiment.plan, **experiment.options):
+            for findings in module_of(experiment.kind).run(runner, experiment.plan, **experiment.options):
                 write_findings(experiment.path, findings)
 
 
-def _module(kind: str) -> ModuleType:
+def module_of(kind: str) -> ModuleType:
     return import_module(f"zayan_core.experiments.{kind}")

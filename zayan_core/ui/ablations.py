@@ -9,11 +9,10 @@ import streamlit as st
 
 from zayan_core.charts import ablation as charts
 from zayan_core.config import SETTINGS
-from zayan_core.experiments.ablation import FAILED
+from zayan_core.experiments.ablation import FAILED, title
 from zayan_core.experiments.candidates import planned
 from zayan_core.experiments.sweeps import parse_values, usual_values, value_text
 from zayan_core.experiments.switches import switches
-from zayan_core.experiments.variants import study_name
 from zayan_core.presets import resolve_settings
 from zayan_core.ui import experiments, show
 from zayan_core.ui.settings import plan_form, settings_table
@@ -29,12 +28,12 @@ _STUDIES = {
         "Takes out one part at a time, to show what each is worth on your table.",
     ),
     "sweep": ("Sweep a setting", "Tries several values of one setting, or every pair of values of two."),
-    "labels_a_class": ("Fewer labels", "Shows how accuracy grows with the labels that you collect."),
-    "feature_noise": (
+    "labels": ("Fewer labels", "Shows how accuracy grows with the labels that you collect."),
+    "feature-noise": (
         "Noisy features",
         "Adds noise to the training rows' features. The scored rows stay clean.",
     ),
-    "label_noise": ("Wrong labels", "Gives some training rows another class. The scored rows keep theirs."),
+    "label-noise": ("Wrong labels", "Gives some training rows another class. The scored rows keep theirs."),
 }
 _READING = {
     "table": "A dot left of the line means that the model is worse with that change. ",
@@ -60,7 +59,7 @@ def form(dataset: Dataset) -> None:
         with choices:
             chooser = {"table": _table, "sweep": _sweep}.get(kind)
             study = chooser(plan, shape) if chooser else {"curve": kind}
-        experiments.start("Start", "ablation", study_name(study), dataset, plan, study | rounds)
+        experiments.start("Start", "ablation", title(study), dataset, plan, study | rounds)
 
 
 def _table(plan: Plan, shape: tuple[int, int]) -> dict[str, Any]:

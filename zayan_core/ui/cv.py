@@ -5,6 +5,7 @@ import streamlit as st
 
 from zayan_core.analysis.wording import CLASS_SCORES, ranges
 from zayan_core.charts.cv import main_chart
+from zayan_core.experiments.cv import title
 from zayan_core.tables.phrases import quote
 from zayan_core.ui import experiments, show
 from zayan_core.workspace.datasets import Dataset
@@ -22,7 +23,7 @@ def form(dataset: Dataset, plan: Plan, key: str) -> None:
             show.safe(f"Scores these settings on every training row in turn, and keeps no model. {kept}")
         )
         options = experiments.fold_fields(repeats=True)
-        experiments.start("Start", "cv", f"{options['folds']} folds", dataset, plan, options)
+        experiments.start("Start", "cv", title(options), dataset, plan, options)
 
 
 def view(experiment: Experiment, findings: Findings) -> None:

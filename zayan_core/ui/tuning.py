@@ -11,7 +11,7 @@ from zayan_core.analysis.trials import LEAST_TRIALS, trial_statistics
 from zayan_core.analysis.wording import number
 from zayan_core.charts import tuning as charts
 from zayan_core.config import SETTINGS
-from zayan_core.experiments.tuning import MOST_MINUTES, MOST_TRIALS, USUAL_TRIALS, budget_name
+from zayan_core.experiments.tuning import MOST_MINUTES, MOST_TRIALS, USUAL_TRIALS, title
 from zayan_core.ui import experiments, show
 from zayan_core.ui.settings import plan_form, settings_table
 from zayan_core.workspace.datasets import Dataset
@@ -35,7 +35,7 @@ def form(dataset: Dataset) -> None:
             unit: st.number_input(unit.capitalize(), 1, most, usual, width=130)
         }
         options = budget | experiments.fold_options(repeats=False) | {"together": 4}
-    experiments.start("Start the search", "tuning", budget_name(**budget), dataset, plan, options)
+    experiments.start("Start the search", "tuning", title(budget), dataset, plan, options)
 
 
 def view(experiment: Experiment, findings: Findings) -> None:
