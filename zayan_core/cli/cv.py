@@ -7,6 +7,7 @@ import click
 
 from zayan_core.cli import options, terminal
 from zayan_core.cli.experiment import conduct, print_summary
+from zayan_core.cli.spatial import block_cv, block_flags, wants_blocks
 
 
 @click.command()
@@ -14,11 +15,15 @@ from zayan_core.cli.experiment import conduct, print_summary
 @options.table_flags
 @options.fold_flag
 @options.repeat_flag
+@block_flags
 @options.scheduler_flag
 @options.json_flag
 @options.plan_flags
 def cv(data: Path, folds: int, repeats: int, **flags: Any) -> None:
     """Cross-validate on the training rows. Folds are stratified, and keep each --group whole."""
+    if wants_blocks(flags):
+        block_cv(data, folds, repeats, flags)
+        return
     findings = conduct("cv", f"{folds} folds", data, flags, {"folds": folds, "repeats": repeats})
     if not flags["as_json"]:
         print_summary(findings)
