@@ -1,10 +1,12 @@
 """The diagnostic job: do one task on a finished run, and store what it found."""
 
+import time
 from importlib import import_module
 
 from threadpoolctl import threadpool_limits
 
-from zayan_core.jobs.runner import Reporter
+from zayan_core.jobs.runner import Reporter, Watcher, run_job
+from zayan_core.jobs.start import add_diagnosis
 from zayan_core.jobs.subject import Subject
 from zayan_core.workspace.findings import Task, save_findings
 from zayan_core.workspace.jobs import get_job
@@ -15,6 +17,7 @@ from zayan_core.workspace.runs import Run
 _MODULES = {
     "pictures": ("space", "row_map", "feature_map", "redundancy"),
     "measurements": ("damage", "stress", "importance", "latency"),
+    "doubts": ("out_of_fold", "unlabelled"),
 }
 
 
@@ -29,3 +32,12 @@ def work(run: Run, report: Reporter) -> None:
             function = getattr(import_module(f"zayan_core.jobs.{module}"), task.name)
             with threadpool_limits(1, "blas"):  # its threads spin, and would slow the pages down
                 save_findings(run, task, function(Subject(run, report), **task.options))
+
+
+def ensure(run: Run, task: Task, watcher: Watcher | None = None) -> None:
+    """Have the task's findings stored: do it in this process, or wait for the job that is doing it."""
+    while not task.path(run).exists():
+        if job_id := add_diagnosis(run, task):
+            run_job(job_id, watcher)
+        else:
+            time.sleep(0.2)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,6 +37,11 @@ class Rows:
     @property
     def shape(self) -> tuple[int, int]:
         return len(self), len(self.schema.feature_names)
+
+    def take(self, chosen: Any) -> "Rows":
+        return replace(
+            self, positions=self.positions[chosen], labels=self.labels[chosen], groups=self.groups[chosen]
+        )
 
     def features(self) -> pd.DataFrame:
         return _features(self.source, tuple(self.schema.roles.items())).iloc[self.positions]
