@@ -33,7 +33,7 @@ REPEATS = 5  # each move is to a new value, and the shortest slider has six
 PAGES = ("Results", "Embeddings", "Redundancy", "Robustness")
 SLIDERS = (
     ("Results", "Confidence"),
-    ("Results", "Reliability"),
+    ("Results", "Confidence: Reliability"),
     ("Redundancy", "A smaller set"),
     ("Redundancy", "Heatmaps"),
     ("Robustness", "Damage"),
@@ -112,8 +112,8 @@ def time_slider(tab: Page, page: str, view: str | None = None) -> float:
     """NaN if the view has no slider, as the heatmaps of a few features have not."""
     go(tab, page)
     settle(tab)
-    if view:
-        tab.get_by_role("tab", name=view, exact=True).click()
+    for role, name in zip(("tab", "radio"), view.split(": ") if view else (), strict=False):
+        tab.get_by_role(role, name=name, exact=True).click()  # type: ignore[arg-type]
         settle(tab)
     if not (sliders := tab.get_by_role("slider")).count():
         return math.nan

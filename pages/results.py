@@ -1,6 +1,6 @@
 """How good a run's model is, on rows that it never saw."""
 
-from zayan_core.ui import confidence, diagnostics, results, shell
+from zayan_core.ui import confidence, diagnostics, report, results, shell
 
 run = diagnostics.scored_run("Results", verdict=True)
 by_confidence = {
@@ -16,6 +16,7 @@ views = {
     "Confidence": results.one_of("Look at", by_confidence),
     "Importance": results.importance,
     "Details": results.one_of("Show", {"Scores and settings": results.details, "Speed": results.speed}),
+    "Report": report.report,
 }
 diagnostics.tabs(run, "results-tab", views)
 shell.link("predict", "Predict new rows", run=run.id)

@@ -1,5 +1,7 @@
 """Charts of a model's scores on its test rows."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -24,10 +26,12 @@ from zayan_core.charts.style import (
     named_axis,
     plain,
     rows_height,
+    shortened,
     translucent,
 )
 
 _LABELLED_CLASSES = 20  # beyond this, the counts no longer fit in their cells
+_UPRIGHT_CLASSES = 10  # up to this, names are wrapped so that they need not be slanted
 
 
 def intervals(scores: pd.DataFrame, marks: list[str], title: str) -> go.Figure:
@@ -182,6 +186,10 @@ def error_matrix(counts: pd.DataFrame) -> go.Figure:
     figure.add_scatter(x=across, y=down, text=text, mode="text", hoverinfo="skip")
     tint = {"fillcolor": TINT, "line_width": 0, "layer": "below"}
     figure.add_vrect(size - 0.48, size + 0.48, **tint).add_hrect(size - 0.48, size + 0.48, **tint)
-    figure.update_xaxes(named_axis(matrix.columns, range=[-0.5, size + 1.5]))
+    across_axis = named_axis(matrix.columns, range=[-0.5, size + 1.5])
+    if size <= _UPRIGHT_CLASSES:
+        lines = (textwrap.wrap(shortened(name), 12, break_long_words=False) for name in matrix.columns)
+        across_axis["ticktext"] = ["<br>".join(map(plain, each)) for each in lines]
+    figure.update_xaxes(across_axis)
     figure.update_yaxes(named_axis(matrix.index, range=[size + 1.5, -0.5]))
     return figure.update_layout(height=rows_height(size + 2) + 120)

@@ -1,0 +1,59 @@
+"""The finished experiments on a run's dataset. Each kind gives its own sentence, table and chart."""
+
+from dataclasses import replace
+from importlib import import_module
+
+from zayan_core.report.blocks import Block, Chart, Heading, Section, Table
+from zayan_core.report.sections import Scored
+from zayan_core.tables.phrases import count, listing
+from zayan_core.workspace.datasets import Dataset
+from zayan_core.workspace.experiments import Experiment, list_experiments
+from zayan_core.workspace.runs import Plan
+
+_TITLES = {
+    "cv": "Cross-validation",
+    "spatial": "Spatial check",
+    "ablation": "Ablation",
+    "tuning": "Tuning",
+    "compare": "Comparison",
+}
+
+
+def experiments(scored: Scored) -> Section:
+    ours = [each for each in reversed(list_experiments().values()) if _same(each.dataset, scored.dataset)]
+    blocks = [block for each in ours if each.finished for block in _experiment(each, scored.run.plan)]
+    if unfinished := sum(not each.finished for each in ours):
+        blocks.append(f"Left out: {count(unfinished, 'experiment')} on this table that did not finish yet.")
+    return Section("Experiments", blocks)
+
+
+def _same(first: Dataset, second: Dataset) -> bool:
+    """The same rows, labels and roles, whatever the files are called and whether a role was guessed."""
+
+    def content(dataset: Dataset) -> tuple:
+        sources = [replace(source, name="") for source in (dataset.source, dataset.test) if source]
+        return sources, replace(dataset.schema(), reasons={})
+
+    return first.digests == second.digests and content(first) == content(second)
+
+
+def _experiment(experiment: Experiment, ours: Plan) -> list[Block]:
+    findings = experiment.findings()
+    assert findings, "a finished experiment has findings"
+    figure = import_module(f"zayan_core.charts.{experiment.kind}").main_chart(findings.tables)
+    title = _TITLES.get(experiment.kind, experiment.kind.capitalize())
+    return [
+        Heading(f"{title}: {experiment.name}"),
+        findings.note,
+        Table(findings.tables["summary"], _started_from(experiment.plan, ours)),
+        Chart(figure, ""),
+    ]
+
+
+def _started_from(plan: Plan, ours: Plan) -> str:
+    settings = [f"{name} = {value}" for name, value in plan.settings.items()]
+    same = (plan.preset, plan.settings) == (ours.preset, ours.settings)
+    return (
+        f"Preset {plan.preset}, seed {plan.seed}{f', with {listing(settings)}' * bool(settings)}."
+        + " These are not this run's settings." * (not same)
+    )
