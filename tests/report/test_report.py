@@ -101,7 +101,7 @@ def test_it_has_the_finished_experiments_on_its_own_dataset(run, report):
     text = words(report())
     assert made["same"][0].findings().note in text and "not this run's settings" in text
     assert re.findall(r"Cross-validation: (\w+)", text) == ["same"]
-    assert "Left out: 1 experiment" in text
+    assert "Left out: 1 unfinished experiment" in text
 
 
 def test_a_run_from_before_versions_were_recorded_claims_none(run, report):

@@ -40,21 +40,33 @@ def settle(train: Rows, folds: int, size: float | None, units: str | None) -> di
 
 
 def title(options: dict[str, Any]) -> str:
-    return f"Blocks of {length(options['size'])}, {options['folds']} folds"
+    size = length(options["size"]) if options.get("size") else "the usual size"
+    return f"Blocks of {size}, {options.get('folds', 5)} folds"
 
 
 def expected_fits(
-    shape: tuple[int, int], plan: Plan, folds: int = 5, repeats: int = 1, **_: Any
+    shape: tuple[int, int],
+    plan: Plan,
+    folds: int = 5,
+    repeats: int = 1,
+    size: float | None = None,
+    units: str | None = None,
 ) -> list[float]:
     return 2 * cv.expected_fits(shape, plan, folds, repeats)
 
 
 def run(
-    runner: Runner, plan: Plan, size: float, units: str, folds: int = 5, repeats: int = 1
+    runner: Runner,
+    plan: Plan,
+    folds: int = 5,
+    repeats: int = 1,
+    size: float | None = None,
+    units: str | None = None,
 ) -> Iterator[Findings]:
     """The tables are `about`, `points` and `outlines` at once, and then `scores`, `classes` and `summary`."""
     samples = runner.samples
     places = places_of(samples.places, samples.groups[: samples.training], units)
+    size = places.usual_size(folds) if size is None else size
     blocks = places.checked_blocks(size, folds)
     schemes = {
         "random": Rounds(samples, folds, plan.seed, repeats),

@@ -3,12 +3,13 @@
 from dataclasses import replace
 from importlib import import_module
 
-from zayan_core.report.blocks import Block, Chart, Heading, Section, Table
+from zayan_core.report.blocks import Block, Chart, Heading, Section, Table, Warnings
 from zayan_core.report.sections import Scored
 from zayan_core.tables.phrases import count, listing
 from zayan_core.workspace.datasets import Dataset
 from zayan_core.workspace.experiments import Experiment, list_experiments
 from zayan_core.workspace.runs import Plan
+from zayan_core.workspace.versions import FLATTERS_FOLDS
 
 _TITLES = {
     "cv": "Cross-validation",
@@ -22,8 +23,10 @@ _TITLES = {
 def experiments(scored: Scored) -> Section:
     ours = [each for each in reversed(list_experiments().values()) if _same(each.dataset, scored.dataset)]
     blocks = [block for each in ours if each.finished for block in _experiment(each, scored.run.plan)]
+    if blocks and scored.dataset.source.edits:
+        blocks.insert(0, Warnings([FLATTERS_FOLDS]))
     if unfinished := sum(not each.finished for each in ours):
-        blocks.append(f"Left out: {count(unfinished, 'experiment')} on this table that did not finish yet.")
+        blocks.append(f"Left out: {count(unfinished, 'unfinished experiment')} on this table.")
     return Section("Experiments", blocks)
 
 

@@ -22,7 +22,7 @@ from zayan_core.workspace.datasets import Dataset, Source
 from zayan_core.workspace.findings import Task, load_finding, load_note
 from zayan_core.workspace.results import Results, load_results
 from zayan_core.workspace.run_rows import RunRows, load_rows
-from zayan_core.workspace.runs import Run, curves
+from zayan_core.workspace.runs import Run, curves, final_of
 
 IMPORTANCE = Task.of("importance", threshold=None)
 _TABLED_CLASSES = 12  # a larger error matrix does not fit across a page, and is drawn instead
@@ -60,7 +60,13 @@ class Scored:
 
 
 def method(scored: Scored) -> Section:
-    return Section("Methods", [methods(scored.run, scored.rows, scored.results)])
+    blocks: list[Block] = [methods(scored.run, scored.rows, scored.results)]
+    if (final := final_of(scored.run)) and final.has_model:
+        blocks.append(
+            f"For mapping, run {final.id} refitted this model on all labelled rows, the test rows included. "
+            "It has no test score of its own: every score here is this run's."
+        )
+    return Section("Methods", blocks)
 
 
 def data(scored: Scored) -> Section:

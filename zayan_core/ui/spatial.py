@@ -8,11 +8,10 @@ import streamlit as st
 from zayan_core.analysis.blocks import LARGEST, SMALLEST, UNITS, length
 from zayan_core.analysis.wording import ranges
 from zayan_core.charts import spatial as charts
-from zayan_core.errors import ZayanError
 from zayan_core.experiments import spatial
-from zayan_core.experiments.samples import MOST_FOLDS
 from zayan_core.tables.phrases import count, quote
-from zayan_core.ui import experiments, show
+from zayan_core.tables.schema import Schema
+from zayan_core.ui import experiments, shell, show
 from zayan_core.ui.settings import plan_form
 from zayan_core.workspace.datasets import Dataset
 from zayan_core.workspace.experiments import Experiment
@@ -34,53 +33,52 @@ _ABOUT_SIZE = (
 )
 
 
-def set_up(dataset: Dataset) -> None:
-    train, key = partition(dataset).train, dataset.key
-    bar = st.container(horizontal=True, vertical_alignment="bottom")
-    size = bar.number_input(
-        "Block size, in metres",
-        SMALLEST,
-        LARGEST,
-        None,
-        100.0,
-        "%g",
-        f"size-{key}",
-        _ABOUT_SIZE,
-        placeholder="Automatic",
-        width=190,
-    )
-    folds = bar.number_input("Folds", 2, MOST_FOLDS, 5, width=130)
-    units = bar.selectbox(
-        "Coordinates are in",
-        [None, *UNITS],
-        format_func=lambda each: each or "Detect",
-        key=f"units-{key}",
-        width=150,
-    )
-    plan = plan_form(train.shape, bar)
-    try:
-        options = _settled(key, folds, size, units, dataset)
-    except ZayanError as problem:
-        show.error(problem)
-        return
-    whole = f" Each {quote(train.schema.group)} stays whole." if train.schema.group else ""
+def form(dataset: Dataset) -> None:
     st.markdown(
-        show.safe(
-            f"Blocks will be {length(options['size'])} wide, with {quote(str(train.schema.x))} and "
-            f"{quote(str(train.schema.y))} taken as {options['units']}.{whole} The test rows take no part."
-        )
+        "Neighbouring samples resemble each other, so random folds can flatter a model. This holds out "
+        "whole squares of the map instead, and shows how much accuracy is lost, and where."
     )
-    experiments.start("Run the spatial check", "spatial", spatial.title(options), dataset, plan, options)
+    train = partition(dataset).train
+    if not (train.schema.x and train.schema.y):
+        st.info(spatial.NO_COORDINATES)
+        shell.link("data", "Set the roles on the Data page, under Columns")
+        return
+    bar = st.container(horizontal=True, vertical_alignment="bottom")
+    with bar:
+        size, units = _block_fields(dataset.key)
+    plan = plan_form(train.shape, bar)
+    with bar:
+        rounds = experiments.fold_options(repeats=True)
+    with experiments.told_here():
+        options = _settled(dataset.key, rounds["folds"], size, units, dataset) | rounds
+        st.markdown(show.safe(_layout(train.schema, options)))
+        experiments.start("Run the spatial check", "spatial", spatial.title(options), dataset, plan, options)
+
+
+def _block_fields(key: str) -> tuple[float | None, str | None]:
+    look: dict[str, Any] = {"placeholder": "Automatic", "width": 170}
+    size = st.number_input(
+        "Block size, in metres", SMALLEST, LARGEST, None, 100.0, "%.10g", f"size-{key}", _ABOUT_SIZE, **look
+    )
+    return size, st.selectbox("Coordinates are in", UNITS, None, key=f"units-{key}", **look)
+
+
+def _layout(schema: Schema, options: dict[str, Any]) -> str:
+    whole = f" Each {quote(schema.group)} stays whole." if schema.group else ""
+    return (
+        f"Blocks will be {length(options['size'])} wide, with {quote(str(schema.x))} and "
+        f"{quote(str(schema.y))} taken as {options['units']}.{whole} The test rows take no part."
+    )
 
 
 @st.cache_resource(max_entries=16, show_spinner="Laying out the blocks")
 def _settled(
     key: str, folds: int, size: float | None, units: str | None, _dataset: Dataset
 ) -> dict[str, Any]:
-    return spatial.settle(partition(_dataset).train, folds, size, units) | {"repeats": 1}
+    return spatial.settle(partition(_dataset).train, folds, size, units)
 
 
-def results(experiment: Experiment, findings: Findings) -> None:
+def view(experiment: Experiment, findings: Findings) -> None:
     if "scores" not in findings.tables:
         _map(charts.fold_map(findings.tables, "blocks"), findings, "Each colour is held out in turn.")
         return

@@ -22,6 +22,10 @@ from zayan_core.workspace.store import lock
 
 Labels = Mapping[int, str | None]
 """A class for each of some rows, by their positions in the table; None takes a row's label away."""
+FLATTERS_FOLDS = (
+    "Some of this version's labels were changed on a model's advice, which flatters any score on folds of "
+    "its training rows. Scores on the test rows are not affected."
+)
 
 
 def corrected(dataset: Dataset, labels: Labels) -> Dataset:
