@@ -42,9 +42,7 @@ def main(training: str, testing: str, target: str) -> None:
     table = training, "--test", testing, "--target", target
     variants, ours = ablation_seconds(*table)
     theirs = authors_seconds(training, target)
-    print(
-        f"{variants} variants: {ours:.0f} s, or {ours / theirs:.2f} fits of the authors' ({theirs:.0f} s each)"
-    )
+    print(f"{variants} variants: {ours:.0f} s, or {ours / theirs:.2f} fits of the authors' ({theirs:.0f} s)")
     parts = "--only", ",".join(switches("paper", Settings()))
     variants, together = ablation_seconds(*table, *parts)
     _, in_turn = ablation_seconds(*table, *parts, ZAYAN_WORKERS="0", OMP_NUM_THREADS="1")

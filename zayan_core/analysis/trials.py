@@ -38,7 +38,7 @@ def fanova(values: pd.DataFrame, accuracy: pd.Series, logarithmic: set[str], see
         return pd.DataFrame({"setting": values.columns, "share": np.nan})
     # Optuna's fANOVA would otherwise weigh a rate's range evenly, where the search drew it by its logarithm.
     scaled = values.astype(float).apply(lambda each: np.log(each) if each.name in logarithmic else each)
-    ranges = {
+    ranges: dict[str, optuna.distributions.BaseDistribution] = {
         name: optuna.distributions.FloatDistribution(each.min(), each.max()) for name, each in scaled.items()
     }
     study = optuna.create_study()

@@ -49,7 +49,7 @@ def differences(variants: pd.DataFrame, sections: bool = False) -> go.Figure:
     """A row for each variant. With `sections`, each value of `y` gets a heading."""
     compared = variants[variants["against"] != variants.index]
     labels: list[str] = []
-    places = []
+    places: list[int] = []
     for heading, lines in compared.groupby(
         compared["y"] if sections else np.zeros(len(compared)), sort=False
     ):

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from typing import Any
 
 from zayan_core.config import SETTINGS, Settings, Value
 from zayan_core.errors import ZayanError
@@ -24,7 +25,7 @@ def usual_values(name: str, plan: Plan, shape: tuple[int, int]) -> list[Value]:
     return valid
 
 
-def _spread(name: str, own: Value, shape: tuple[int, int]) -> list[Value]:
+def _spread(name: str, own: Any, shape: tuple[int, int]) -> list[Value]:
     setting = SETTINGS[name]
     if setting.kind in (bool, str):
         return list(setting.allowed or (False, True))

@@ -59,7 +59,7 @@ def clickable(figure: Any, name: str, target: str) -> None:
         for point in st.session_state[key].selection.points:
             st.session_state[target] = point.get("customdata")
 
-    options = {"on_select": clicked, "selection_mode": "points"}
+    options: dict[str, Any] = {"on_select": clicked, "selection_mode": "points"}
     st.plotly_chart(figure, key=key, config=_config(name, _CHART_TOOLS), alt=name, **options)
 
 
