@@ -28,7 +28,7 @@ def main(arguments: list[str] | None = None) -> int:
     """Bad input is one sentence on stderr, and exit code 2."""
     try:
         zayan.main(arguments, "zayan", standalone_mode=False)
-    except (ZayanError, click.ClickException) as problem:
+    except (ZayanError, OSError, click.ClickException) as problem:
         click.echo(
             problem.format_message() if isinstance(problem, click.ClickException) else problem, err=True
         )

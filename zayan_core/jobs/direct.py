@@ -16,7 +16,7 @@ from zayan_core.workspace.incoming import incoming
 from zayan_core.workspace.runs import Plan
 
 Data: TypeAlias = pd.DataFrame | Path | str
-_KINDS = ("cv", "ablation", "tuning")
+_KINDS = ("cv", "spatial", "ablation", "tuning")
 
 
 def run_experiment(

@@ -21,6 +21,7 @@ from zayan_core.workspace.findings import Findings
 from zayan_core.workspace.jobs import add_experiment_job
 from zayan_core.workspace.partition import partition
 from zayan_core.workspace.runs import Plan
+from zayan_core.workspace.versions import FLATTERS_FOLDS
 
 View = Callable[[Experiment, Findings], None]
 
@@ -64,9 +65,14 @@ def begin(title: str) -> Dataset:
 
 
 def of_table(kind: str, dataset: Dataset) -> dict[int, Experiment]:
-    """The experiments on this table's file, whatever its columns' roles were then."""
-    experiments = list_experiments(kind).items()
-    return {key: each for key, each in experiments if each.dataset.source.digest == dataset.source.digest}
+    """The experiments on this table's file and labels, whatever its columns' roles were then."""
+
+    def table(each: Dataset) -> tuple[object, ...]:
+        return each.source.digest, each.source.edits
+
+    return {
+        key: each for key, each in list_experiments(kind).items() if table(each.dataset) == table(dataset)
+    }
 
 
 def fold_options(repeats: bool) -> dict[str, int]:
@@ -155,6 +161,7 @@ def _body(shown: Experiment, view: View) -> None:
         st.rerun()
     with st.container():  # one element whatever it holds, so that the view below keeps its place
         _state(experiment)
+        show.warnings([FLATTERS_FOLDS] if experiment.dataset.source.edits else [])
     with told_here():
         if findings := experiment.findings():
             view(experiment, findings)

@@ -55,6 +55,10 @@ def _pick(kind: str, title: str, labels: Mapping[int, str], **options: Any) -> i
     """`labels` has the latest first, which is the default."""
     by_text, linked = {str(key): key for key in labels}, st.query_params.get(kind)
     if linked and linked not in by_text:
+        # A click that was meant for the missing one, such as Delete, must not fall on the next one.
+        st.session_state[f"gone-{kind}"] = st.query_params.pop(kind)
+        st.rerun()
+    if st.session_state.pop(f"gone-{kind}", None):
         st.warning(f"The {title.lower()} in this link is not available here, so this is another one.")
     wanted = by_text.get(linked or "", st.session_state.get(f"chosen-{kind}", 0))
     current = int(wanted) if wanted in labels else next(iter(labels))

@@ -12,7 +12,8 @@ from zayan_core.workspace.store import lock, query
 State = Literal["starting", "running", "done", "stopped", "failed"]
 _START_SECONDS = 60  # how long a new worker may take to claim its job
 _DIED = (
-    "The job ended before it finished: its process was killed, ran out of memory, or the computer shut down."
+    "The job ended before it finished: its process was killed, memory or disk space ran out, or the "
+    "computer shut down."
 )
 
 

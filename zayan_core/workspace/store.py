@@ -94,6 +94,8 @@ def transaction() -> Iterator[sqlite3.Connection]:
             _check_format(connection)
             yield connection
     except sqlite3.DatabaseError as error:
+        if shutil.disk_usage(path.parent).free < 2**20:  # SQLite mostly calls this an "I/O error"
+            raise ZayanError(f"The disk is full; free some space for {path.parent} and try again.") from error
         raise ZayanError(f"Could not use the workspace at {path.parent}: {error}.") from error
 
 
