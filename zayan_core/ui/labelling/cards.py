@@ -123,19 +123,22 @@ def _rerun_if_outdated(study: Study, annotator: Annotator) -> None:
 @st.fragment
 def outbox(study: Study, annotator: Annotator) -> None:
     """It stays on the page in every view, and an answer reruns nothing else."""
-    if problem := st.session_state.pop("outbox-problem", None):
-        show.error(problem)
+    state = st.session_state
+    problem = state.pop("outbox-problem", None)
     try:
         _rerun_if_outdated(study, annotator)
-        standing = standing_answers(annotator.id)
-    except ZayanError as failure:
-        show.error(failure)
-        return
+        state["outbox-standing"] = standing_answers(annotator.id)
+    except ZayanError as failure:  # as on a full disk; the outbox must stay, to deliver once that is over
+        problem = failure
+    with st.container():  # always there, so that the outbox keeps its place
+        if problem:
+            show.error(problem)
+    standing = state.get("outbox-standing", {})
     data = {
         "desk": _desk(study, annotator),
         "answers": {row: {"label": each["label"], "sure": each["sure"]} for row, each in standing.items()},
         "locked": [row for row, each in standing.items() if study.closed and not each["late"]],
-        "received": st.session_state.get("outbox-received", []),
+        "received": [] if problem else state.get("outbox-received", []),
     }
     mount = st.components.v2.component(
         "zayan_outbox", html="<div role='status'></div>", css=_OUTBOX_STYLE, js=_source("outbox.js")
