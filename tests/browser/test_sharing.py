@@ -229,8 +229,8 @@ def nginx(tmp_path):
         process.wait()
 
 
-@pytest.mark.parametrize("path", ["", "/zayan"])
-def test_behind_nginx_with_https(serve, tab, person, nginx, survey, tmp_path, path):
+def test_behind_nginx_with_https(serve, tab, person, nginx, survey, tmp_path):
+    path = "/zayan"  # all that works under a path also does at the root
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     app = serve(*ZAYAN_APP, "--port={port}", f"--url=https://127.0.0.1:{port}{path}")

@@ -13,9 +13,20 @@ from zayan_core.ui.address import ANNOTATOR
 
 PAGES = {
     "Model": {"data": "table_chart", "train": "model_training", "results": "fact_check", "predict": "map"},
-    "Understand": {"embeddings": "scatter_plot", "redundancy": "grid_on", "robustness": "shield"},
+    "Understand": {
+        "embeddings": "scatter_plot",
+        "redundancy": "grid_on",
+        "robustness": "shield",
+        "doubts": "rule",
+    },
     "Human vs model": {"labelling": "how_to_vote"},
-    "Experiment": {"ablations": "science", "tuning": "tune", "compare": "leaderboard", "runs": "history"},
+    "Experiment": {
+        "spatial": "grid_view",
+        "ablations": "science",
+        "tuning": "tune",
+        "compare": "leaderboard",
+        "runs": "history",
+    },
 }
 
 
