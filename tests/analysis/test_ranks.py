@@ -105,6 +105,8 @@ def test_a_missing_score_is_last_and_is_left_out_of_pairs():
 
 def test_cliques_are_the_longest_runs():
     assert ranks.cliques(pd.Series([1, 2, 2.5, 4, 7]), 1.6) == [(1, 2.5), (2.5, 4)]
+    assert standings.rank_models(SCORES).cliques[0] == (1.0625, 5.4375)  # ZAYAN to TabM
+    assert standings.rank_models(in_one_order(2, 4)).cliques == [(1, 2)]  # Nemenyi alone would part them
 
 
 def test_the_sentences_say_what_the_tests_can_and_cannot_show():

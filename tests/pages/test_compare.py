@@ -1,5 +1,8 @@
 """The Compare page, with its jobs run in the test's own process."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -87,3 +90,17 @@ def test_several_tables(open_page, tables):
     assert app.dataframe[-1].value.shape == (3, 5)
     tabs = {"Ranks": 1, "Tests": 1, "Profiles": 1, "Spread": 2, "Gains": 2}
     assert {tab: charts_in(app, "series-tab", tab) for tab in tabs} == tabs
+
+
+def test_showing_results_imports_no_model_library(open_page, tables):
+    app = open_page("compare", on="Several tables")
+    compare(labelled(app.multiselect, "Tables").set_value(tables[:2]).run())
+    code = """
+import sys
+from streamlit.testing.v1 import AppTest
+from zayan_core.ui.shell import page
+app = AppTest.from_string("from zayan_core.ui.shell import main; main()", default_timeout=60).run()
+assert app.switch_page(str(page("compare"))).run().get("plotly_chart")
+assert app.button_group(key="on").set_value("Several tables").run().get("plotly_chart")
+assert not {"torch", "sklearn", "optuna", "xgboost"} & set(sys.modules)"""
+    subprocess.run([sys.executable, "-c", code], check=True)

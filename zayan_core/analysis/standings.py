@@ -45,6 +45,13 @@ class Ranking:
     caution: str
 
     @property
+    def cliques(self) -> list[tuple[float, float]]:
+        """The runs of average ranks that are not told apart: one run, unless Friedman's test parts them."""
+        differ = self.friedman.p_shuffled < LEVEL
+        average = ranks.tested_ranks(self.top).mean(axis=1)
+        return ranks.cliques(average, self.critical_difference if differ else len(self.top))
+
+    @property
     def summary(self) -> pd.DataFrame:
         """The paper's Table 1, as text. A star marks the highest accuracy on a table."""
         scores = self.scores.loc[self.ranks.index]

@@ -43,7 +43,7 @@ def metric_heatmap(board: pd.DataFrame) -> go.Figure:
     """Each column is shaded from its lowest score to its highest, over five points at least."""
     scores = board.set_index("model")[list(METRICS)].rename(columns=METRICS)
     shades = 1 - (scores.max() - scores) / (scores.max() - scores.min()).clip(lower=0.05)
-    return grid(scores.map("{:.3f}".format), shades.to_numpy())
+    return grid(scores.map("{:.3f}".format), 0.5 * shades.to_numpy())  # pale enough for the text
 
 
 def metric_dots(board: pd.DataFrame) -> go.Figure:
@@ -72,7 +72,8 @@ def _by_model(traces: list[go.Scatter], models: pd.Series, title: str) -> go.Fig
 
 def accuracy_against_time(board: pd.DataFrame) -> go.Figure:
     seconds = board["seconds"].clip(lower=0.001)
-    points = named_points(seconds, board["accuracy"], board["model"], _marks(board), "%{x:.3~r} s")
+    points = named_points(seconds, board["accuracy"], board["model"], _marks(board), "%{x:.3~r} s", log=True)
     points.error_y = error_bars(estimates(board, "accuracy")) | {"color": translucent(GREY, 0.35)}
-    xaxis = {"title": "Seconds to train (log scale)", "type": "log", "showgrid": True, "tickformat": "~g"}
+    xaxis = {"title": "Seconds to train and predict (log scale)", "type": "log", "showgrid": True}
+    xaxis |= {"dtick": "D2", "tickformat": "~g", "minorloglabels": "complete"}
     return finish(go.Figure(points), 440, xaxis=xaxis, yaxis=percent_axis("Accuracy, with 95% interval"))

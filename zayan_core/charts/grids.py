@@ -9,7 +9,8 @@ import plotly.graph_objects as go
 from zayan_core.charts.parts import cell_labels
 from zayan_core.charts.style import ACCENT, GREY, WRONG, finish, named_axis, plain, translucent
 
-_SCALE = [[0, WRONG], [0.5, translucent(GREY, 0.1)], [1, ACCENT]]
+_STOPS = WRONG, translucent(WRONG, 0.08), translucent(GREY, 0.1), translucent(ACCENT, 0.08), ACCENT
+_SCALE = list(zip((0, 0.49, 0.5, 0.51, 1), _STOPS, strict=True))
 
 
 def grid(text: pd.DataFrame, shades: np.ndarray) -> go.Figure:
@@ -38,17 +39,21 @@ def changes(differences: pd.DataFrame) -> go.Figure:
 
 
 def named_points(
-    x: pd.Series, y: pd.Series, names: Iterable[str], marks: Iterable[str], hover: str
+    x: pd.Series, y: pd.Series, names: Iterable[str], marks: Iterable[str], hover: str, log: bool = False
 ) -> go.Scatter:
-    """Points with names, which take turns above and below so that neighbours stay legible. `y` is a share."""
-    turn = np.argsort(np.argsort(x.to_numpy())) % 2
+    """Points with names, each on the side away from its nearest neighbour. `y` is a share."""
+    places = np.column_stack([np.log(x) if log else x, y])
+    places = places / (np.ptp(places, axis=0) + 1e-12) * [1, 2]  # a name is wider than it is high
+    distances = np.linalg.norm(places[:, None] - places, axis=2) + np.diag(np.full(len(y), np.inf))
+    heights = np.argsort(np.argsort(y.to_numpy()))
+    below = heights < heights[distances.argmin(axis=1)]
     return go.Scatter(
         x=x,
         y=y,
         mode="markers+text",
         marker={"color": list(marks), "size": 10},
         text=[plain(name) for name in names],
-        textposition=np.where(turn, "bottom center", "top center"),
+        textposition=np.where(below, "bottom center", "top center"),
         hovertemplate="%{text}<br>" + hover + "<br>Accuracy %{y:.1%}<extra></extra>",
         cliponaxis=False,
     )

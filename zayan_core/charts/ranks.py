@@ -54,7 +54,7 @@ def _bar(x: list[float], y: float, width: float) -> go.Scatter:
 def pair_tests(p: pd.DataFrame) -> go.Figure:
     """Each pair's p, shaded where it is under the level."""
     values = p.to_numpy()
-    shades = np.where(values < LEVEL, 0.5 + 0.5 * (values < LEVEL / 5), 0.02)
+    shades = np.where(values < LEVEL, 0.35 + 0.65 * (values < LEVEL / 5), 0.0)
     text = np.where(values < 0.001, "<0.001", np.char.mod("%.3f", values))
     np.fill_diagonal(shades, np.nan)
     return grid(pd.DataFrame(text, p.index, p.columns), shades)

@@ -97,8 +97,9 @@ class Contest:
             params = {"preset": plan.preset, **plan.settings}
         if MODELS[name].class_weighted:
             params["class_weighted"] = weighted
-        candidate = Candidate(name, params, self.preparation)
-        return Entrant(name + WEIGHTED * weighted, label + ", weighted" * weighted, candidate)
+        if weighted:
+            label = f"{label[:-1]}, weighted)" if label.endswith(")") else f"{label} (weighted)"
+        return Entrant(name + WEIGHTED * weighted, label, Candidate(name, params, self.preparation))
 
 
 def chosen_models(names: str | Iterable[str] | None, rows: int) -> list[str]:
@@ -109,7 +110,7 @@ def chosen_models(names: str | Iterable[str] | None, rows: int) -> list[str]:
 
 
 def catalogue() -> pd.DataFrame:
-    """Every model of the papers, with what it takes to use it here."""
+    """Every model of the papers by name, with what it takes to use it here."""
     lines = [
         (
             name,
@@ -121,4 +122,6 @@ def catalogue() -> pd.DataFrame:
         for name, model in MODELS.items()
     ]
     lines += [(label, label, "", "Not implemented", why) for label, why in NOT_IMPLEMENTED.items()]
-    return pd.DataFrame(lines, columns=["Name", "Model", "Family", "State", "About"])
+    return pd.DataFrame(lines, columns=["Name", "Model", "Family", "State", "About"]).sort_values(
+        "Name", key=lambda names: names.str.lower(), ignore_index=True
+    )

@@ -49,18 +49,16 @@ def view(experiment: Experiment, findings: Findings) -> None:
 
 def _answer(findings: Findings) -> None:
     board, about = findings.tables["leaderboard"], findings.tables["about"].iloc[0]
-    best, level = board.iloc[0], board[board["standing"] != BEHIND]
-    quickest = level.loc[level["seconds"].idxmin()]
     so_far = " so far" * bool(about["waiting"])
     show.numbers(
-        show.estimate(f"Highest accuracy{so_far}", best, "accuracy", "With its 95% interval."),
+        show.estimate(f"Highest accuracy{so_far}", board.iloc[0], "accuracy", "With its 95% interval."),
         show.Number(
-            "Level with the highest",
-            f"{len(level)} of {len(board)}",
-            "models, counting itself",
-            "These rows cannot show that any of them is less accurate (McNemar's test).",
+            "Clearly behind",
+            f"{(board['standing'] == BEHIND).sum()} of {len(board)}",
+            "models",
+            "By McNemar's test. These rows cannot tell the others from the highest; more rows might.",
         ),
-        show.Number("Quickest of those", quickest["model"], f"{quickest['seconds']:,.2f} s"),
+        show.Number("Guessing", f"{about['guessing']:.1%}", "always the commonest class"),
     )
     st.markdown(show.safe(("So far: " if so_far else "") + findings.note))
 
@@ -75,7 +73,7 @@ def _leaderboard(experiment: Experiment, findings: Findings) -> None:
     )
     st.caption(
         show.safe(
-            f"Blue models are level with the highest, and grey ones clearly behind. {method} The highest of "
+            f"Grey models are clearly behind the highest, and blue ones are not. {method} The highest of "
             "several scores owes something to luck, so expect a little less of it on new rows."
         )
     )
@@ -95,7 +93,7 @@ def _metrics(_: Experiment, findings: Findings) -> None:
     board = findings.tables["leaderboard"]
     show.chart(charts.metric_heatmap(board), "Metric heatmap")
     st.caption(
-        "Darker is better within a column. All but accuracy are means over the classes, so a rare class "
+        "Bluer is better within a column. All but accuracy are means over the classes, so a rare class "
         "counts as much as a common one."
     )
     st.subheader("The most accurate models")

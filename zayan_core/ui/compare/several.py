@@ -7,6 +7,7 @@ import streamlit as st
 
 from zayan_core.analysis import ranks
 from zayan_core.analysis.standings import Ranking, p_text, p_words, rank_models
+from zayan_core.analysis.wording import as_text
 from zayan_core.charts import grids
 from zayan_core.charts import ranks as charts
 from zayan_core.errors import ZayanError
@@ -149,12 +150,10 @@ def _answer(scores: pd.DataFrame, failures: list[str]) -> None:
 
 def _ranks(ranking: Ranking) -> None:
     average, difference = ranks.tested_ranks(ranking.top).mean(axis=1), ranking.critical_difference
-    figure = charts.critical_difference(average, difference, ranks.cliques(average, difference))
+    figure = charts.critical_difference(average, difference, ranking.cliques)
     show.chart(figure, "Critical difference diagram")
     chosen = f" These are the best {len(average)}, ranked afresh." * (len(average) < len(ranking.scores))
-    st.caption(
-        f"Further left is better. A thick bar joins models that Nemenyi's test cannot tell apart.{chosen}"
-    )
+    st.caption(f"Further left is better. A thick bar joins models that the tests cannot tell apart.{chosen}")
     full = ranking.ranks.join(ranking.scores.add_prefix("accuracy on ")).reset_index()
     show.table(ranking.summary, "Ranks", full=full, height="content")
     st.caption(
@@ -173,14 +172,18 @@ def _tests(ranking: Ranking) -> None:
     st.subheader("Every pair (Nemenyi)")
     show.chart(charts.pair_tests(ranking.nemenyi), "Nemenyi p of every pair")
     st.caption("Blue pairs have a p under 0.05. Trust them only if Friedman's p is under 0.05 too.")
-    show.download(ranking.nemenyi.rename_axis("model").reset_index(), "Nemenyi tests")
+    show.download(ranking.nemenyi.rename_axis("model").reset_index(), "Tests of every pair")
     st.subheader("One model against the others (Wilcoxon)")
     found = ranks.wilcoxon(ranking.top, _reference(ranking))
     labels = {"p": "p", "p_holm": "p (Holm)", "p_holm_all": "p (Holm, all pairs)"}
-    shown = {"Against": found["other"], "Mean gain (points)": (100 * found["gain"]).round(2)}
+    shown = {"Against": found["other"], "Mean gain (points)": found["gain"].map(_points)}
     shown |= {"Tables": found["tables"]} | {label: found[name].map(p_text) for name, label in labels.items()}
-    show.table(pd.DataFrame(shown), "Wilcoxon tests", full=found, height="content")
+    show.table(pd.DataFrame(shown), "Signed-rank tests", full=found, height="content")
     st.caption("If you chose this model after seeing the results, go by the last column.")
+
+
+def _points(gain: float) -> str:
+    return as_text(100 * gain, "+.2f")
 
 
 def _reference(ranking: Ranking) -> str:
@@ -200,6 +203,7 @@ def _profiles(ranking: Ranking) -> None:
 def _spread(ranking: Ranking) -> None:
     show.chart(charts.boxes(ranking.top), "Accuracy over the tables")
     st.caption("Each dot is a table, and a box holds the middle half of them.")
+    show.download(ranking.scores.rename_axis("model").reset_index(), "Accuracies")
     st.subheader("Rank against accuracy")
     show.chart(charts.rank_against_accuracy(ranking.ranks), "Rank against accuracy")
     st.caption("Top left is best. A grey model missed a table, so its mean is not comparable.")
