@@ -94,7 +94,7 @@ def test_several_tables(open_page, tables):
 
 def test_showing_results_imports_no_model_library(open_page, tables):
     app = open_page("compare", on="Several tables")
-    compare(labelled(app.multiselect, "Tables").set_value(tables[:2]).run())
+    compare(labelled(app.multiselect, "Tables").set_value(tables[1:]).run())
     code = """
 import sys
 from streamlit.testing.v1 import AppTest

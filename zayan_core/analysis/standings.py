@@ -69,7 +69,7 @@ def rank_models(scores: pd.DataFrame, most: int = 10, against: str | None = None
 
     The `most` best models are tested. Wilcoxon's test sets them `against` one of them: by default, the best.
     """
-    scores = scores.dropna(how="all").dropna(how="all", axis="columns").astype(float)
+    scores = scores.dropna(how="all").dropna(how="all", axis="columns").astype(float).rename(index=str)
     if min(*scores.shape, most) < 2:
         raise ZayanError("Ranking needs the scores of at least two models on at least two tables.")
     top = ranks.top_models(scores, most)

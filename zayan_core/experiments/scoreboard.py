@@ -131,6 +131,6 @@ def _summary(board: pd.DataFrame) -> pd.DataFrame:
         pairs = board[["fold_mean", "fold_std"]].to_numpy()
         columns["Folds (mean ± std)"] = [f"{100 * mean:.2f} ± {100 * std:.2f}" for mean, std in pairs]
     for name, label in list(lb.METRICS.items())[1:]:
-        columns[label] = board[name].map("{:.3f}".format, na_action="ignore")
+        columns[label] = board[name].map("{:.3f}".format, na_action="ignore").fillna("")
     columns["Seconds"] = board["seconds"].map("{:,.2f}".format)
     return pd.DataFrame(columns | {"Standing": board["standing"], "p (Holm)": board["p_holm"].map(p_text)})

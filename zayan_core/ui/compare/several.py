@@ -7,7 +7,7 @@ import streamlit as st
 
 from zayan_core.analysis import ranks
 from zayan_core.analysis.standings import Ranking, p_text, p_words, rank_models
-from zayan_core.analysis.wording import as_text
+from zayan_core.analysis.wording import number
 from zayan_core.charts import grids
 from zayan_core.charts import ranks as charts
 from zayan_core.errors import ZayanError
@@ -176,14 +176,13 @@ def _tests(ranking: Ranking) -> None:
     st.subheader("One model against the others (Wilcoxon)")
     found = ranks.wilcoxon(ranking.top, _reference(ranking))
     labels = {"p": "p", "p_holm": "p (Holm)", "p_holm_all": "p (Holm, all pairs)"}
-    shown = {"Against": found["other"], "Mean gain (points)": found["gain"].map(_points)}
+    shown = {
+        "Against": found["other"],
+        "Mean gain (points)": found["gain"].map(lambda gain: number(100 * gain, ".2f")),
+    }
     shown |= {"Tables": found["tables"]} | {label: found[name].map(p_text) for name, label in labels.items()}
     show.table(pd.DataFrame(shown), "Signed-rank tests", full=found, height="content")
     st.caption("If you chose this model after seeing the results, go by the last column.")
-
-
-def _points(gain: float) -> str:
-    return as_text(100 * gain, "+.2f")
 
 
 def _reference(ranking: Ranking) -> str:
