@@ -10,13 +10,24 @@ if TYPE_CHECKING:
     from zayan_core.analysis.standings import rank_models
     from zayan_core.classifier import ZayanClassifier, load_model
     from zayan_core.jobs.comparison import compare_models
+    from zayan_core.jobs.direct import run_experiment
+    from zayan_core.maps.classify import classify_scene
     from zayan_core.tables.read import read_table
 
 # Idle OpenMP threads spin for milliseconds by default, which slows two threaded fits on shared cores tenfold.
 # This is read when torch is first imported.
 os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
-__all__ = ["ZayanClassifier", "ZayanError", "compare_models", "load_model", "rank_models", "read_table"]
+__all__ = [
+    "ZayanClassifier",
+    "ZayanError",
+    "classify_scene",
+    "compare_models",
+    "load_model",
+    "rank_models",
+    "read_table",
+    "run_experiment",
+]
 
 _HOMES = {
     "ZayanClassifier": "classifier",
@@ -24,6 +35,8 @@ _HOMES = {
     "read_table": "tables.read",
     "compare_models": "jobs.comparison",
     "rank_models": "analysis.standings",
+    "run_experiment": "jobs.direct",
+    "classify_scene": "maps.classify",
 }
 
 

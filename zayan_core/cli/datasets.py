@@ -17,15 +17,10 @@ if TYPE_CHECKING:
 @contextmanager
 def stored(data: Path, test: Path | None, flags: options.Flags) -> Iterator["Dataset"]:
     """The files as a dataset. If it is refused, no copy of them stays in the workspace."""
-    from zayan_core.tables.limits import check_size
-    from zayan_core.workspace.datasets import Dataset, Source
-    from zayan_core.workspace.store import release_files
+    from zayan_core.workspace.datasets import Dataset
+    from zayan_core.workspace.incoming import incoming, read_file
 
-    sources = []
-    try:
-        for path in filter(None, (data, test)):
-            check_size(path.stat().st_size, path.name)
-            sources.append(Source.store(path.read_bytes(), path.name, options.read_options(flags)))
+    with incoming(map(read_file, filter(None, (data, test))), options.read_options(flags)) as sources:
         table = sources[0].load()
         roles = tuple(
             (table.column(name), role) for name, role in options.role_choices(flags, table.find).items()
@@ -40,8 +35,6 @@ def stored(data: Path, test: Path | None, flags: options.Flags) -> Iterator["Dat
             classes,
             flags["leave_out"],
         )
-    finally:
-        release_files(*(source.digest for source in sources))
 
 
 def warn_of_reading(dataset: "Dataset") -> None:

@@ -29,6 +29,7 @@ _COSTS: dict[str, tuple[float, ...]] = {
     "autoint": (0.0, 18.0, 2.4, 190.0, 0.0),
     "ft_transformer": (0.0, 20.0, 3.6, 210.0, 0.0),
     "tab_transformer": (0.0, 20.0, 2.6, 200.0, 0.0),
+    "tabula_rnn": (1.7, 7.2, 9.9, 210.0, 0.0),
 }
 _UNMEASURED = (5.0, 0.0, 10.0, 50.0, 1.0)  # a guess, as for a network
 _HANDLING = 0.05  # of any fit's rows and results

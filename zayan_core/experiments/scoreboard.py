@@ -77,7 +77,7 @@ class Scoreboard:
         tables |= {name: pd.concat(parts, ignore_index=True) for name, parts in self.details.items()}
         tables |= {
             "leaderboard": board,
-            "summary": _summary(board),
+            "summary": _summary(board, failures["model"]),
             "pairs": lb.mcnemar_pairs({label: self.answers[label] for label in board["model"]}),
             "weighting": self._weighting(board),
         }
@@ -125,12 +125,14 @@ class Scoreboard:
         )
 
 
-def _summary(board: pd.DataFrame) -> pd.DataFrame:
+def _summary(board: pd.DataFrame, failed: pd.Series) -> pd.DataFrame:
     columns = {"Model": board["model"], "Accuracy (95% interval)": ranges(board, "accuracy", ".2%")}
     if "fold_mean" in board:
         pairs = board[["fold_mean", "fold_std"]].to_numpy()
         columns["Folds (mean ± std)"] = [f"{100 * mean:.2f} ± {100 * std:.2f}" for mean, std in pairs]
     for name, label in list(lb.METRICS.items())[1:]:
-        columns[label] = board[name].map("{:.3f}".format, na_action="ignore").fillna("")
+        columns[label] = board[name].map("{:.3f}".format, na_action="ignore")
     columns["Seconds"] = board["seconds"].map("{:,.2f}".format)
-    return pd.DataFrame(columns | {"Standing": board["standing"], "p (Holm)": board["p_holm"].map(p_text)})
+    columns |= {"Standing": board["standing"], "p (Holm)": board["p_holm"].map(p_text)}
+    unscored = [{"Model": label, "Standing": "No score"} for label in failed]
+    return pd.DataFrame([*pd.DataFrame(columns).to_dict("records"), *unscored]).fillna("")

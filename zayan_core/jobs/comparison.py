@@ -3,27 +3,22 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
 from zayan_core.errors import ZayanError
 from zayan_core.experiments.contest import KIND, Contest, chosen_models
 from zayan_core.experiments.preparation import Preparation
-from zayan_core.jobs.experiment import add
-from zayan_core.jobs.runner import run_job
+from zayan_core.jobs.direct import Data, given_dataset
+from zayan_core.jobs.experiment import add, finish
 from zayan_core.tables.giveaways import giveaways
-from zayan_core.tables.limits import check_size
 from zayan_core.tables.phrases import quoted
-from zayan_core.workspace.datasets import Dataset, add_dataset
+from zayan_core.workspace.datasets import Dataset
 from zayan_core.workspace.experiments import Experiment, list_experiments
 from zayan_core.workspace.findings import Findings
-from zayan_core.workspace.incoming import incoming
 from zayan_core.workspace.partition import partition
 from zayan_core.workspace.runs import Plan
-
-Data: TypeAlias = pd.DataFrame | Path | str
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,21 +65,12 @@ def compare_models(
     `roles` gives columns a role, such as `{"field": "group"}`. The other keywords are those of `Contest`
     and of `Preparation`.
     """
-    files = (_file(rows, name) for rows, name in ((data, "table"), (test, "test")) if rows is not None)
-    with incoming(files) as sources:
-        table, tested = sources[0].load(), sources[1] if sources[1:] else None
-        chosen = tuple((table.column(name), role) for name, role in (roles or {}).items())
-        dataset = Dataset(Path(sources[0].name).stem, sources[0], tested, table.column(target), chosen)
+    with given_dataset(data, target, test, roles) as dataset:
         names = chosen_models(models, len(partition(dataset).train))
         contest = Contest(names, loss, trials, folds, limit, Preparation(**preparation))
         plan = Plan(preset, seed, device)
         experiment, job_id = add(KIND, contest.title, dataset, plan, contest.options, scheduler)
-        add_dataset(dataset)
-    if job_id is None:
-        raise ZayanError("The same comparison is running already; the app shows how it is going.")
-    run_job(job_id)
-    findings = experiment.findings()
-    assert findings, "a finished experiment has findings"
+    findings = finish(experiment, job_id)
     failures = findings.tables["failures"].set_index("name")["reason"].to_dict()
     board = scored(findings).set_index("name")
     return Comparison(board, findings.note, failures, _warnings(dataset), findings.tables)
@@ -94,13 +80,6 @@ def _warnings(dataset: Dataset) -> list[str]:
     schema = dataset.schema()
     unused = [f"Not used as features: {quoted(schema.unused)}."] if schema.unused else []
     return [*unused, *giveaways(dataset.source.load(), schema)["sentence"], *partition(dataset).warnings]
-
-
-def _file(rows: Data, name: str) -> tuple[bytes, str]:
-    if isinstance(rows, pd.DataFrame):
-        return rows.to_csv(index=False).encode(), f"{name}.csv"
-    check_size((path := Path(rows)).stat().st_size, path.name)
-    return path.read_bytes(), path.name
 
 
 def scored(findings: Findings) -> pd.DataFrame:
