@@ -7,6 +7,21 @@ PALETTE = (
     *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
     *("#999933", "#7B68C8", "#DDCC77", "#44AA99", "#AA4499", "#CC6677"),
 )
+_NAMES = (
+    "blue",
+    "orange",
+    "green",
+    "pink",
+    "sky",
+    "red",
+    "olive",
+    "violet",
+    "sand",
+    "teal",
+    "purple",
+    "rose",
+)
+NAMED = dict(zip(_NAMES, PALETTE, strict=True)) | {"grey": "#8C8C8C", "brown": "#8C5A2B", "white": "#F5F5F5"}
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:

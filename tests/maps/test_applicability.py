@@ -106,6 +106,8 @@ def test_shifted_features_are_named():
     assert found.at["b2", "new_median"] == pytest.approx(new["b2"].median(), rel=1e-5)
     assert found.at["b2", "beyond"] == pytest.approx((new["b2"] > train["b2"].max()).mean())
     assert found.at["soil", "gap"] == pytest.approx(2 / 3, abs=0.01)
+    part = new.assign(b2=cloud(300, seed=1)["b2"].mask(new.index < 54, 99))  # too few to make a large gap
+    assert feature_shifts(area, part).set_index("feature").at["b2", "shifted"]
     assert not feature_shifts(area, new[:2].assign(b4=50))["shifted"].any()  # two rows prove nothing
 
 

@@ -77,11 +77,13 @@ def test_gdal_reads_the_class_names(X, pixels, scene_of, classify, tmp_path):
     from rasterio.shutil import copy
 
     names = pixels["cover"].map({10: "<bare> & dry", 20: "forêt", 50: "water"})
-    classify(scene_of(X), brief(X, names), codes={"water": 0})
+    classify(scene_of(X), brief(X, names), codes={"water": 0}, colours={"water": "Blue", "forêt": "#00ff01"})
     copy(tmp_path / "map.tif", tmp_path / "seen.vrt", driver="VRT")  # GDAL's own account of the file
     band = ElementTree.parse(tmp_path / "seen.vrt").find("VRTRasterBand")
     assert [each.text for each in band.iter("Category")] == ["water", "<bare> & dry", "forêt"]
     assert [row[2].text for row in band.iter("Row")] == ["water", "<bare> & dry", "forêt"]
+    shades = [[int(entry.get(f"c{part}")) for part in "123"] for entry in band.iter("Entry")]
+    assert (shades[0], shades[2]) == ([0, 0x72, 0xB2], [0, 255, 1])
     assert band.findtext("NoDataValue") == "255"
 
 
@@ -102,6 +104,8 @@ def test_codes_must_be_distinct_whole_numbers_of_real_classes(model):
     for codes, message in [({"10": 20}, "share the code"), ({"11": 1}, "no class"), ({"10": 1.5}, "whole")]:
         with pytest.raises(ZayanError, match=message):
             Legend.of(model, codes)
+    with pytest.raises(ZayanError, match="A colour is"):
+        Legend.of(model, colours={"10": "bluish"})
 
 
 def test_no_two_classes_share_a_colour():

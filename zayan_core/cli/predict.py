@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from zayan_core.classifier import ZayanClassifier
     from zayan_core.tables.table import Table
 
-_FOR_SCENES, _FOR_POINTS = ("band", "bands_in_order", "code", "raw"), ("crs", "x", "y")
+_FOR_SCENES, _FOR_POINTS = ("band", "bands_in_order", "code", "colour", "raw"), ("crs", "x", "y")
 _NO_ROWS = (
     "The model file holds no training rows and is not from this workspace, so nothing is flagged as "
     "unlike them."
@@ -56,6 +56,9 @@ Outcome = tuple[dict[str, Any], str]  # the JSON, and the same in words
 @click.option("--bands-in-order", is_flag=True, help="Scene: the bands follow the training table's features.")
 @click.option(
     "--code", multiple=True, metavar="CLASS=N", help="Scene: a class's value in the map. Repeatable."
+)
+@click.option(
+    "--colour", multiple=True, metavar="CLASS=COLOUR", help="Scene: such as water=blue or water=#0072B2."
 )
 @click.option(
     "--raw", is_flag=True, help="Scene: take the numbers as stored, without their scale and offset."
@@ -162,6 +165,7 @@ def _scene(model: "ZayanClassifier", data: Path, out: Path, flags: options.Flags
     choices = {
         "bands": _bands(model, data, flags),
         "codes": codes,
+        "colours": _pairs("--colour", flags["colour"]),
         "nodata": flags["nodata"],
         "raw": flags["raw"],
     }

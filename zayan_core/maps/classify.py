@@ -40,6 +40,7 @@ def classify_scene(
     *,
     bands: Choices | None = None,
     codes: Mapping[str, int] | None = None,
+    colours: Mapping[str, str] | None = None,
     nodata: Sequence[float | str] = (),
     raw: bool = False,
     applicability: bool = True,
@@ -50,7 +51,7 @@ def classify_scene(
 
     Parameters:
         bands: A band's number or name for each feature that no band is named after.
-        codes: The integer for each class, where the usual one will not do.
+        codes, colours: An integer, and a name or #RRGGBB, for each class whose usual one will not do.
         nodata: Stored values that mean missing, besides the scene's own and the training table's.
         raw: Take the numbers as stored, without the scene's scale and offset.
         applicability: If the model has an area of applicability, add its two bands to the quality.
@@ -62,7 +63,7 @@ def classify_scene(
     from zayan_core.maps.pixels import PixelModel
     from zayan_core.maps.scene import open_scene
 
-    path, out, legend = Path(scene), Path(out), Legend.of(model, codes)
+    path, out, legend = Path(scene), Path(out), Legend.of(model, codes, colours)
     check_mappable(model.preprocessor_)
     with (
         open_scene(path, name) as source,

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 from xml.etree import ElementTree
 
 import pandas as pd
 
 from zayan_core.errors import ZayanError
-from zayan_core.palette import colours
+from zayan_core.palette import NAMED
+from zayan_core.palette import colours as usual_colours
 from zayan_core.tables.labels import class_order
 from zayan_core.tables.limits import MAX_CLASSES
 from zayan_core.tables.phrases import quote, quoted
@@ -35,22 +36,28 @@ class Legend:
     classes: list[str]
     codes: list[int]
     names: list[str]
+    colours: list[str]
 
     @classmethod
-    def of(cls, model: "ZayanClassifier", codes: Mapping[str, int] | None = None) -> Self:
+    def of(
+        cls,
+        model: "ZayanClassifier",
+        codes: Mapping[str, int] | None = None,
+        colours: Mapping[str, str] | None = None,
+    ) -> Self:
         """Labels that are integers are their own codes. Others take those that stood beside them in the
-        training table, or else 1, 2, 3… The user's `codes` win."""
+        training table, or else 1, 2, 3… The user's `codes` and `colours` win."""
         classes = class_order(map(str, model.classes_))
         stored = model.metadata_.get("legend")
         beside = [str(stored.get(name, name)) for name in classes] if isinstance(stored, dict) else classes
         own = _integers(classes)
         usual = own or _integers(beside) or range(1, len(classes) + 1)
-        chosen = _with_choices(dict(zip(classes, usual, strict=True)), codes or {})
-        return cls(classes, chosen, [_CONTROLS.sub(" ", name) for name in (beside if own else classes)])
-
-    @property
-    def colours(self) -> list[str]:
-        return list(colours(self.classes).values())
+        return cls(
+            classes,
+            _checked_codes(_with_choices(dict(zip(classes, usual, strict=True)), codes)),
+            [_CONTROLS.sub(" ", name) for name in (beside if own else classes)],
+            [_hex(colour) for colour in _with_choices(usual_colours(classes), colours).values()],
+        )
 
     @property
     def dtype(self) -> str:
@@ -114,17 +121,26 @@ def _integers(texts: Iterable[str]) -> list[int] | None:
     return numbers if len(set(numbers)) == len(found) else None
 
 
-def _with_choices(usual: dict[str, int], choices: Mapping[str, int]) -> list[int]:
-    for name, code in choices.items():
-        if str(name) not in usual:
-            raise ZayanError(f"The model has no class {quote(str(name))}; it has {quoted(usual)}.")
+def _with_choices(usual: dict[str, Any], choices: Mapping[str, Any] | None) -> dict[str, Any]:
+    chosen = {str(name): value for name, value in (choices or {}).items()}
+    if unknown := [name for name in chosen if name not in usual]:
+        raise ZayanError(f"The model has no class {quoted(unknown)}; it has {quoted(usual)}.")
+    return usual | chosen
+
+
+def _checked_codes(codes: dict[str, Any]) -> list[int]:
+    for name, code in codes.items():
         if not isinstance(code, Integral) or abs(code) > LARGEST_CODE:
-            raise ZayanError(f"The code of {quote(str(name))} must be a whole number of at most nine digits.")
-    codes = usual | {str(name): int(code) for name, code in choices.items()}
-    for code in codes.values():
+            raise ZayanError(f"The code of {quote(name)} must be a whole number of at most nine digits.")
         if len(sharing := [name for name in codes if codes[name] == code]) > 1:
             raise ZayanError(f"The classes {quoted(sharing)} cannot share the code {code}.")
-    return list(codes.values())
+    return [int(code) for code in codes.values()]
+
+
+def _hex(colour: str) -> str:
+    if not re.fullmatch("#[0-9A-F]{6}", found := NAMED.get(str(colour).lower(), str(colour).upper())):
+        raise ZayanError(f"A colour is a code such as #0072B2, or one of {', '.join(NAMED)}; not {colour!r}.")
+    return found
 
 
 def _children(parent: ElementTree.Element, pairs: Iterable[tuple[str, object]]) -> None:

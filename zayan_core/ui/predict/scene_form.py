@@ -11,6 +11,7 @@ from zayan_core.jobs.start import add_mapping
 from zayan_core.maps.bands import by_name, check_mappable, in_order, match_bands
 from zayan_core.maps.extra import require_rasterio
 from zayan_core.maps.legend import LARGEST_CODE, Legend
+from zayan_core.palette import NAMED
 from zayan_core.tables.phrases import count, quote, quoted
 from zayan_core.tables.spelling import is_number
 from zayan_core.ui import diagnostics, show
@@ -41,11 +42,11 @@ def scene_form(run: Run, source: Source, earlier: dict[str, Any]) -> None:
     )
     usual = _usual_bands(features, facts.bands, earlier.get("bands", {}), key)
     with st.form(f"scene-{key}", border=False):
-        left, right = st.columns([3, 2], gap="large")
+        left, right = st.columns(2, gap="medium")
         with left:
             bands = _band_editor(run, usual, _facts(source, raw).labels, key)
         with right:
-            codes = _code_editor(Legend.of(model, earlier.get("codes")), key)
+            legend = _legend_editor(Legend.of(model, earlier.get("codes"), earlier.get("colours")), key)
             nodata = st.multiselect(
                 "Extra nodata values",
                 earlier.get("nodata", []),
@@ -55,7 +56,7 @@ def scene_form(run: Run, source: Source, earlier: dict[str, Any]) -> None:
                 help="For a border or cloud mask that the scene does not declare.",
             )
         if st.form_submit_button("Classify the scene", type="primary", icon=":material/play_arrow:"):
-            _start(run, source, {"bands": bands, "codes": codes, "nodata": nodata, "raw": raw})
+            _start(run, source, {"bands": bands, "nodata": nodata, "raw": raw} | legend)
 
 
 @diagnostics.remembered(4, slow=True)
@@ -112,18 +113,25 @@ def _band_editor(run: Run, usual: dict[str, int], labels: list[str], key: str) -
     return {name: labels.index(label) + 1 for name, label in pairs if label in labels}
 
 
-def _code_editor(legend: Legend, key: str) -> dict[str, Any]:
+def _legend_editor(legend: Legend, key: str) -> dict[str, Any]:
     code = st.column_config.NumberColumn(
         min_value=-LARGEST_CODE, max_value=LARGEST_CODE, step=1, required=True
     )
+    names = {rgb: name for name, rgb in NAMED.items()}
+    shades = [names.get(rgb, rgb) for rgb in legend.colours]
+    colour = st.column_config.SelectboxColumn(options=list(dict.fromkeys([*NAMED, *shades])), required=True)
     edited = st.data_editor(
-        pd.DataFrame({"Class": legend.names, "Value in the map": legend.codes}),
-        column_config={"Value in the map": code},
+        pd.DataFrame({"Class": legend.names, "Value in the map": legend.codes, "Colour": shades}),
+        column_config={"Value in the map": code, "Colour": colour},
         disabled=["Class"],
         hide_index=True,
         key=f"codes-{key}",
     )
-    return dict(zip(legend.classes, edited["Value in the map"].tolist(), strict=True))
+    columns = {"codes": "Value in the map", "colours": "Colour"}
+    return {
+        name: dict(zip(legend.classes, edited[title].tolist(), strict=True))
+        for name, title in columns.items()
+    }
 
 
 def _start(run: Run, source: Source, choices: dict[str, Any]) -> None:
@@ -132,7 +140,7 @@ def _start(run: Run, source: Source, choices: dict[str, Any]) -> None:
         if missing := [name for name in model.preprocessor_.names if name not in choices["bands"]]:
             raise ZayanError(f"Choose a band for {quoted(missing)}.")
         match_bands(model.preprocessor_.names, _facts(source, raw=False).bands, choices["bands"])
-        Legend.of(model, choices["codes"])
+        Legend.of(model, choices["codes"], choices["colours"])
         if words := [text for text in choices["nodata"] if not is_number(text)]:
             raise ZayanError(f"A scene's nodata value must be a number, not {quote(words[0])}.")
     except ZayanError as problem:
