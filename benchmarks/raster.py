@@ -1,16 +1,17 @@
 """Mapping a scene: pixels a second against a random forest on the same cores, and peak memory by size.
 
     python -m benchmarks.raster --scene L7_ETMs.tif
-    python -m benchmarks.raster
+    python -m benchmarks.raster [--panel PANEL --task maipo] --sides 1000
 
 With `--scene` (Debian's r-cran-stars ships it), both models learn 3,000 of its pixels, labelled by
-`index_rule`. Without, they learn the Landsat sample, whose rows are laid out as the pixels of 36 bands.
-Larger scenes repeat the pixels with a little noise. Each measurement has a process of its own; imports and
-the compiler's one run are outside the timings. ZAYAN reads the scene and writes both files. The forest is
-scikit-learn's default, timed twice: doing the same, and predicting alone.
+`index_rule`. Otherwise they learn a table, by default the Landsat sample, whose rows are laid out as pixels.
+Larger scenes repeat the pixels with a little noise. Each measurement has a process of its own, and imports
+are outside the timings. ZAYAN reads the scene and writes both files. The forest is scikit-learn's default,
+timed twice: doing the same, and predicting alone.
 """
 
 import argparse
+import math
 import resource
 import tempfile
 import time
@@ -40,40 +41,50 @@ def index_rule(pixels: pd.DataFrame) -> np.ndarray:
     return np.select([mndwi > 0.2, ndvi > 0.2, ndvi > -0.1], classes, "built or bare")
 
 
-def prepare(scene: Path | None, sides: list[int], folder: Path) -> None:
+def samples(panel: Path | None, task: str) -> tuple[pd.DataFrame, np.ndarray]:
+    from benchmarks.panel import load_task
+
+    if panel:
+        found = load_task(panel, task)
+        return found.X.astype(float), found.y
+    table = pd.read_csv(APP_FOLDER / "data/landsat/training.csv")
+    return table.iloc[:, :-1].astype(float), table.iloc[:, -1].to_numpy()
+
+
+def prepare(args: argparse.Namespace, folder: Path) -> None:
     from sklearn.ensemble import RandomForestClassifier
 
     from zayan_core import ZayanClassifier
 
-    if scene:
-        with rasterio.open(scene) as source:
+    if args.scene:
+        with rasterio.open(args.scene) as source:
             cube = source.read()
         X = pd.DataFrame(cube.reshape(len(cube), -1).T, columns=ETM_BANDS, dtype=float).sample(
             3000, random_state=0
         )
         y = index_rule(X)
     else:
-        table = pd.read_csv(APP_FOLDER / "data/landsat/training.csv")
-        X, y = table.iloc[:, :-1].astype(float), table.iloc[:, -1].to_numpy()
-        cube = X[: 66 * 66].to_numpy(np.uint8).T.reshape(-1, 66, 66)
+        X, y = samples(args.panel, args.task)
+        side = math.isqrt(len(X))
+        cube = X[: side**2].to_numpy(np.float32).T.reshape(-1, side, side)
     ZayanClassifier(random_state=0).fit(X, y).fit_applicability(X, y).save(
         folder / "model", training_rows=True
     )
     joblib.dump(RandomForestClassifier(random_state=0, n_jobs=-1).fit(X.to_numpy(), y), folder / "forest")
-    for side in (_TILE, *sides):
+    for side in (_TILE, *args.sides):
         enlarge(cube, list(X), side, folder / f"{side}.tif")
 
 
 def enlarge(cube: np.ndarray, names: list[str], side: int, path: Path) -> None:
     rng, place = np.random.default_rng(0), {"crs": "EPSG:32633", "transform": rasterio.Affine.scale(30, -30)}
     with rasterio.open(
-        path, "w", "GTiff", side, side, len(cube), dtype="uint8", tiled=True, **place
+        path, "w", "GTiff", side, side, len(cube), dtype="float32", tiled=True, **place
     ) as scene:
-        scene.descriptions = names
+        scene.descriptions, noise = names, 0.02 * cube.std(axis=(1, 2), keepdims=True)
         for _, window in scene.block_windows():
             rows, columns = (np.arange(*ends) for ends in window.toranges())
             part = cube[:, rows[:, None] % cube.shape[1], columns % cube.shape[2]]
-            scene.write((part + rng.integers(-1, 2, part.shape, np.int16)).clip(0, 255), window=window)
+            scene.write(part + noise * rng.standard_normal(part.shape, np.float32), window=window)
 
 
 def zayan(folder: Path, applicability: bool) -> Callable[[Path], Any]:
@@ -91,7 +102,7 @@ def forest(folder: Path, write: bool) -> Callable[[Path], Any]:
         """Without `write`, gives the clocks of the predictions alone."""
         spent = np.zeros(2)
         with rasterio.open(path) as scene:
-            profile = scene.profile | {"count": 1, "compress": "deflate", "zlevel": 1}
+            profile = scene.profile | {"count": 1, "dtype": "uint8", "compress": "deflate", "zlevel": 1}
             with (
                 rasterio.open(folder / "classes.tif", "w", **profile) as classes,
                 rasterio.open(folder / "confidence.tif", "w", **profile | {"dtype": "float32"}) as confidence,
@@ -147,11 +158,13 @@ def apart(function: Callable[..., Any], *arguments: Any) -> Any:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--scene", type=Path, help="six bands of Landsat 7, from blue to the second infrared")
+    parser.add_argument("--panel", type=Path)
+    parser.add_argument("--task", default="maipo")
     parser.add_argument("--sides", type=int, nargs="+", default=[1000, 5000])
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        apart(prepare, args.scene, args.sides, Path(scratch))
+        apart(prepare, args, Path(scratch))
         lines = [apart(measure, name, side, Path(scratch)) for name in args.models for side in args.sides]
     print(
         f"{joblib.cpu_count()} "

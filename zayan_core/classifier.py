@@ -33,12 +33,6 @@ _AREA = "applicability"  # its key in a model file, and the prefix of its arrays
 _WEIGHING_WORK = 2 * 10**11  # multiply-adds for the features' importances: a few seconds
 
 
-def check_answers(proba: np.ndarray) -> np.ndarray:
-    if not np.isfinite(proba).all():
-        raise ZayanError("This model is damaged: its weights give no probabilities.")
-    return proba
-
-
 def _with_settings(init: Any) -> Any:
     """Spell out `**settings` in the signature, where scikit-learn and `help` look for parameters."""
     *named, _ = inspect.signature(init).parameters.values()
@@ -134,7 +128,9 @@ class ZayanClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Transfor
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """One column for each of `classes_`. A DataFrame's columns are matched by name."""
-        proba = check_answers(self._apply(Network.probabilities, X)).astype(float)
+        proba = self._apply(Network.probabilities, X).astype(float)
+        if not np.isfinite(proba).all():
+            raise ZayanError("This model is damaged: its weights give no probabilities.")
         return proba / proba.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:

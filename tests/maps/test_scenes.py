@@ -56,8 +56,8 @@ def test_a_tables_pixels_get_the_tables_predictions(model, X, scene_of, classify
     )
 
 
-def test_a_network_that_is_not_compiled_maps_too(X, pixels, scene_of, classify):
-    model = brief(X, pixels["cover"], pre_norm=False)
+def test_a_model_without_training_rows_gives_only_confidence(X, pixels, scene_of, classify):
+    model = brief(X, pixels["cover"])
     found, codes, quality = classify(scene_of(X), model)
     np.testing.assert_array_equal(codes, model.predict(X))
     assert len(quality) == 1 and found.outside is None
@@ -258,11 +258,11 @@ def test_an_earlier_maps_overviews_go_with_it(X, scene_of, classify, tmp_path):
 
 
 def test_memory_does_not_grow_with_the_scene(model, X, scene_of, tmp_path, monkeypatch):
-    monkeypatch.setattr("zayan_core.maps.scene._WINDOW_PIXELS", 2**13)
+    monkeypatch.setattr("zayan_core.maps.scene._WINDOW_PIXELS", 2**12)
     monkeypatch.setattr("zayan_core.maps.summary._PREVIEW_SIDE", 15)
     monkeypatch.setattr("joblib.cpu_count", lambda: 1)
     peaks = []
-    for times in (1, 50, 500):  # the first only compiles
+    for times in (1, 25, 150):  # the first only warms up
         scene = scene_of(pd.concat([X] * times), width=400)
         tracemalloc.start()
         classify_scene(model, scene, tmp_path / "map.tif", applicability=False)

@@ -129,7 +129,7 @@ def _answers(
 
 
 def _pace(watcher: Watcher | None, total: int) -> Callable[[int], None]:
-    """The time left goes by the pace since the first piece, which also waits for the compiler."""
+    """The time left goes by the pace since the first piece, which also waits for the libraries to warm up."""
     done, first, began, reported = 0, 0, 0.0, 0.0
 
     def advance(pixels: int) -> None:

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from zayan_core.classifier import ZayanClassifier, check_answers
+from zayan_core.classifier import ZayanClassifier
 from zayan_core.maps.scene import Decoder
-from zayan_core.model.compiled import CompiledNetwork, can_compile
 from zayan_core.model.devices import choose_device, threads_for
 
 QUALITY = ("confidence", "dissimilarity", "applicable")
 _PIECE_WORK = 10**10  # multiply-adds: progress moves, and Stop is heeded, between pieces
 _PIECE_CELLS = 2**17  # so that a piece stays in the CPU's cache
+_MOST_PIXELS = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,21 +39,16 @@ class PixelModel:
         self.quality = QUALITY if self.area else QUALITY[:1]
         self.places = pd.Index(classes).get_indexer([str(name) for name in model.classes_]).astype(np.int16)
         self.required = np.setdiff1d(np.arange(len(self.learned.names)), self.learned.gaps)
-        on_cpu = choose_device(model.device).type == "cpu"
-        self.compiled = CompiledNetwork(model.network_) if on_cpu and can_compile(model.network_) else None
-        piece = (
-            min(_PIECE_WORK // model.row_work(), _PIECE_CELLS // len(self.learned.names)) if on_cpu else 2**16
-        )
-        self.piece = int(np.clip(piece // 64 * 64, 64, 2**16))
+        self.on_cpu = choose_device(model.device).type == "cpu"
+        fitting = min(_PIECE_WORK // model.row_work(), _PIECE_CELLS // len(self.learned.names))
+        self.piece = int(np.clip(fitting, 64, _MOST_PIXELS)) if self.on_cpu else _MOST_PIXELS
 
     @contextmanager
     def threads(self) -> Iterator[int]:
-        """How many pieces to work on at once. Torch spreads a large network over the cores by itself."""
-        if not self.compiled:
-            yield 1
-            return
+        """How many pieces to work on at once. A small network gains from a core a piece, and not from
+        torch's own threads."""
         with threadpool_limits(1, "blas"), threads_for(work=0):
-            yield joblib.cpu_count()
+            yield joblib.cpu_count() if self.on_cpu else 1
 
     def __call__(self, stored: np.ndarray, hidden: np.ndarray) -> Answers:
         """A pixel may lack only those bands that training rows lacked too: where bands end at different
@@ -66,7 +61,7 @@ class PixelModel:
         quality, unseen = np.full((len(self.quality), len(valid)), np.nan, np.float32), 0
         if valid.any():
             frame = self.frame(values if valid.all() else values[:, valid])
-            proba = self._predict(frame)
+            proba = self.model.predict_proba(frame)
             classes[valid], quality[0, valid] = self.places[proba.argmax(axis=1)], proba.max(axis=1).round(4)
             if self.area:
                 quality[1:, valid] = self.area.assess(frame).to_numpy(np.float32).T.round(3)
@@ -75,11 +70,6 @@ class PixelModel:
 
     def frame(self, values: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(values.T, columns=self.learned.names, copy=False)
-
-    def _predict(self, frame: pd.DataFrame) -> np.ndarray:
-        if self.compiled:
-            return check_answers(self.compiled.probabilities(self.learned.transform(frame)))
-        return self.model.predict_proba(frame)
 
     def _unseen(self, frame: pd.DataFrame) -> int:
         new = np.zeros(len(frame), bool)

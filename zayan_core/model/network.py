@@ -16,6 +16,7 @@ from zayan_core.model.sizes import check_sizes
 from zayan_core.model.tokens import Tokenizer
 
 _CHUNK = 2**20  # the most activations in one layer at prediction, so that they stay in the CPU's cache
+_CHUNK_ROWS = 512  # a narrow network gains nothing from more
 _LANES = 32  # chunks are padded to whole vectors, whose last digits round differently from a remainder's
 
 
@@ -65,12 +66,12 @@ class Network(nn.Module):
         """(n, c) to (n, K·d): the members' pooled tokens, side by side."""
         return self._in_chunks(rows, lambda output: output.pooled.transpose(0, 1).flatten(1))
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def _in_chunks(self, rows: Tensor, take: Callable[[Output], Tensor]) -> Tensor:
         embedded, _ = self.tokenizer.anchor(self.z)
         members, tokens, width = self.tokenizer.layout.slots.shape
         per_row = members * tokens * max(width, self.settings.ff_dim, self.settings.nhead * tokens)
-        size = max(1, _CHUNK * (64 if self.z.is_cuda else 1) // per_row)
+        size = max(1, 64 * _CHUNK // per_row if self.z.is_cuda else min(_CHUNK // per_row, _CHUNK_ROWS))
         lanes = _LANES if size >= _LANES else 1
         parts = []
         for chunk in rows.split(size - size % lanes):
