@@ -104,7 +104,9 @@ def test_shifted_features_are_named():
     assert set(found.index[:3]) == set(found.index[found["shifted"]]) == {"b2", "b4", "soil"}
     assert found.at["b2", "gap"] == pytest.approx(ks_2samp(train["b2"], new["b2"]).statistic)
     assert found.at["b2", "new_median"] == pytest.approx(new["b2"].median(), rel=1e-5)
-    assert found.at["b2", "beyond"] == pytest.approx((new["b2"] > train["b2"].max()).mean())
+    assert found.at["b2", "beyond"] == pytest.approx(
+        1 - new["b2"].between(*train["b2"].quantile([0.005, 0.995])).mean()
+    )
     assert found.at["soil", "gap"] == pytest.approx(2 / 3, abs=0.01)
     part = new.assign(b2=cloud(300, seed=1)["b2"].mask(new.index < 54, 99))  # too few to make a large gap
     assert feature_shifts(area, part).set_index("feature").at["b2", "shifted"]

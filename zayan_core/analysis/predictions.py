@@ -105,7 +105,7 @@ def trust_warnings(
     shifted = [] if shifts is None else shifts.loc[shifts["shifted"], "feature"].tolist()
     return [
         f"{outside:,} of {count(total, unit)} ({outside / total:.0%}) are unlike the training rows, so "
-        "the test score says nothing about them. Among ordinary rows that is 5% at most."
+        "the test score says nothing about them. Among ordinary rows that is up to about 5%."
         + (f" The features that have shifted most are {quoted(shifted)}." if shifted else "")
     ]
 

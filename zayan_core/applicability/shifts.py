@@ -9,7 +9,7 @@ from zayan_core.applicability.area import Area
 
 _MOST_ROWS = 10_000
 _LARGE = 0.25  # a smaller gap between two distributions is no cause for alarm, however sure
-_FAR_BEYOND = 0.1  # the same, for the share of new rows outside the training range
+_FAR_BEYOND = 0.1  # the same, for the share of rows outside the training rows' middle 99%
 _CHANCE = 0.01  # that any feature is called shifted in a table drawn like the training rows
 _SHARES = {"low": 0.05, "median": 0.5, "high": 0.95}
 _SIDES = ("training", "new")
@@ -26,20 +26,23 @@ def feature_shifts(area: Area, frame: pd.DataFrame) -> pd.DataFrame:
     `gap` runs from 0, distributed alike, to 1, with no overlap: the Kolmogorov–Smirnov distance for a
     number, and for a category or for missing cells the largest change in one share. A number also has each
     side's `low` (5%), `median` and `high` (95%), the training rows' `mean` and `deviation`, and the share
-    of new rows `beyond` their range. `shifted` means that `gap` or `beyond` is large, and no accident.
+    of new rows `beyond` their middle 99%. `shifted` means that `gap` or `beyond` is large, and no accident.
     `missing` counts unseen categories too.
     """
     scaling = area.scaling
     new = area.values(scaling.transform(frame.sample(min(len(frame), _MOST_ROWS), random_state=0)))
-    known, varied = area.values(area.rows), np.isfinite(scaling.spreads)  # the model ignores a constant
+    known, varied = (
+        area.values(area.rows[: area.typical]),
+        np.isfinite(scaling.spreads),
+    )  # the model ignores a constant
     lines = [_line(area, at, known[:, at], new[:, at]) for at in np.flatnonzero(varied)]
     found = pd.DataFrame(lines, columns=COLUMNS)
     order = np.lexsort([-found["gap"] * found["importance"], ~found["shifted"].astype(bool)])
     return found.iloc[order].reset_index(drop=True)
 
 
-def _line(area: Area, at: int, known: np.ndarray, new: np.ndarray) -> dict[str, Any]:
-    scaling, old = area.scaling, known[: area.typical]
+def _line(area: Area, at: int, old: np.ndarray, new: np.ndarray) -> dict[str, Any]:
+    scaling = area.scaling
     numeric = scaling.names[at] not in scaling.levels
     missing = [float(np.isnan(side).mean()) for side in (old, new)]
     gaps = [_Gap(abs(missing[0] - missing[1]), len(old), len(new)), *_value_gap(old, new, numeric)]
@@ -47,7 +50,8 @@ def _line(area: Area, at: int, known: np.ndarray, new: np.ndarray) -> dict[str, 
     line |= {f"{side}_missing": share for side, share in zip(_SIDES, missing, strict=True)}
     if numeric:
         line |= _ranges(old, new, scaling.centres[at], scaling.spreads[at])
-        line["beyond"] = np.mean((new < pd.Series(known).min()) | (new > pd.Series(known).max()))
+        least, most = pd.Series(old).quantile([0.005, 0.995])  # one wild training row must not hide a shift
+        line["beyond"] = np.mean((new < least) | (new > most))
         gaps.append(_Gap(line["beyond"], len(old), len(new), _FAR_BEYOND))
     return line | {"shifted": any(gap.counts(len(scaling.names)) for gap in gaps)}
 

@@ -29,7 +29,10 @@ def class_picture(places: np.ndarray, names: list[str], colours: list[str]) -> g
     for name, colour in zip(names, colours, strict=True):
         marker = {"color": colour, "symbol": "square", "size": 14}
         figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker, name=plain(shortened(name)))
-    return figure.update_layout(showlegend=True, legend={"itemclick": False, "itemdoubleclick": False})
+    below = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0} if len(names) <= 12 else {}
+    return figure.update_layout(
+        showlegend=True, legend=below | {"itemclick": False, "itemdoubleclick": False}
+    )
 
 
 def trust_picture(applicable: np.ndarray) -> go.Figure:
@@ -52,7 +55,7 @@ def _picture(places: np.ndarray, shades: list[tuple[int, ...]]) -> go.Figure:
     figure = px.imshow(table[np.nan_to_num(places, nan=-1).astype(int)], binary_string=True)
     figure.update_traces(hoverinfo="skip", hovertemplate=None)
     hidden = {"visible": False}
-    return finish(figure, 520, xaxis=hidden, yaxis=hidden)
+    return finish(figure, 480, xaxis=hidden, yaxis=hidden)
 
 
 def dissimilarity_bars(found: pd.DataFrame) -> go.Figure:

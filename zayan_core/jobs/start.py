@@ -16,7 +16,7 @@ from zayan_core.workspace.jobs import add_job, add_task
 from zayan_core.workspace.maps import SCENE
 from zayan_core.workspace.partition import partition
 from zayan_core.workspace.run_rows import load_rows
-from zayan_core.workspace.runs import TRAIN, Plan, Run, add_run
+from zayan_core.workspace.runs import TRAIN, Plan, Run, add_run, set_new_rows
 
 
 def add_training(dataset: Dataset, plan: Plan, name: str | None = None) -> tuple[Run, int]:
@@ -33,6 +33,8 @@ def add_final(run: Run) -> tuple[Run, int]:
     if not run.scored:
         raise ZayanError(f"Run {run.id} has no test score, so there is nothing to refit as a final model.")
     final = add_run(f"{run.name}, final", run.dataset, replace(run.plan, final=True, scored_run=run.id))
+    if run.new_rows:
+        set_new_rows(final, run.new_rows)
     return final, add_job(final.id, TRAIN)
 
 

@@ -69,9 +69,12 @@ def scored_run(title: str, *, verdict: bool = False) -> Run:
         shell.empty("No model has been trained yet.", "train", "Train a model")
     with header:
         run = pickers.pick_run(runs, label_visibility="collapsed")
+    if run.plan.final and run.has_model:
+        progress.show_final(run)  # without its curves, whose validation accuracy could pass for a score
+        st.stop()
     if not run.scored:
         progress.follow(run)
-        if not run.active and not run.plan.final:
+        if not run.active:
             shell.link("train", "Train a model")
         st.stop()
     if verdict or not beats_guessing(results_of(run)):

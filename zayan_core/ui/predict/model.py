@@ -23,7 +23,7 @@ def offer_download(run: Run) -> None:
     with st.popover("Download model", icon=":material/download:"):
         rows = has_rows(run) and st.checkbox("Include training rows", key=f"with-rows-{run.id}")
         if has_rows(run):
-            st.caption(
+            st.container(width=400).caption(
                 "With them, the model can flag rows and pixels unlike its training rows on any computer. "
                 "But whoever gets the file can read the features of up to 10,000 of your samples."
             )
@@ -49,7 +49,7 @@ def offer_upload(key: str) -> None:
 def offer_final(run: Run) -> None:
     final, results = final_of(run), results_of(run)
     with st.popover("Final model", icon=":material/flag:", key=f"final-{run.id}"):
-        st.markdown(
+        st.container(width=400).markdown(
             f"This model learned from {results.train_rows:,} rows, and {results.test_rows:,} were kept to "
             "test it. A final model learns from them all, which usually gives a slightly better map. "
             "Nothing is left to test it on, so quote this run's score for it."

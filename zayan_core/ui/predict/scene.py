@@ -43,68 +43,70 @@ _map_of = diagnostics.remembered(2)(load_map)
 
 def _show_map(run: Run, source: Source, found: SceneMap) -> None:
     show.warnings(found.warnings)
-    about = "The probability that the model gives its own answer. It is not an accuracy."
-    show.numbers(
-        show.Number("Pixels classified", f"{found.pixels:,}", f"{found.blank:,} without data"),
-        show.Number("Mean confidence", f"{found.confidence:.1%}", "not an accuracy", about),
-        trust.outside_number(found.outside, found.pixels, "pixel"),
-    )
-    _download(run, source, found)
     views: dict[str, Callable[[Run], None]] = {
         "Classes": lambda _: _classes(found),
         "Confidence": lambda _: _confidence(found),
         "Where not to trust it": lambda _: _untrusted(found),
         "Shifted features": lambda _: trust.show_shifts(found.shifts, "This scene"),
     }
-    diagnostics.tabs(run, "map-tab", views)
+    left, right = st.columns([5, 3], gap="large")
+    with left:
+        diagnostics.tabs(run, "map-tab", views)
+    with right:
+        show.numbers(
+            show.Number("Pixels classified", f"{found.pixels:,}", f"{found.blank:,} without data"),
+            trust.outside_number(found.outside, found.pixels, "pixel"),
+        )
+        _download(run, source, found)
+        _areas(found)
 
 
 def _download(run: Run, source: Source, found: SceneMap) -> None:
     stem = f"{file_stem(PurePath(source.name).stem)}-map"
     names = [path.name for path in map_files(Path(f"{stem}.tif"))]
     files = dict(zip(names, map_files(map_path(run)), strict=True))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Download the map",
-            partial(zipped, files),
-            f"{stem}.zip",
-            on_click="ignore",
-            type="primary",
-            icon=":material/download:",
+    st.download_button(
+        "Download the map",
+        partial(zipped, files),
+        f"{stem}.zip",
+        on_click="ignore",
+        type="primary",
+        icon=":material/download:",
+    )
+    st.caption(
+        show.safe(
+            f"Unzip it and open {names[0]} in your GIS; {found.nodata} means no data. The .aux.xml file "
+            "has the class names, and the quality file the "
+            f"confidence{' and applicability' * (found.outside is not None)}."
         )
-        st.caption(
-            show.safe(
-                f"Unzip it and open {names[0]} in your GIS; keep the .aux.xml file beside it for the "
-                f"class names. {found.nodata} means no data. {names[2]} has the confidence"
-                f"{' and applicability' * (found.outside is not None)}."
-            )
-        )
+    )
+
+
+def _areas(found: SceneMap) -> None:
+    shown = found.classes.assign(share=found.classes["pixels"] / found.pixels * 100)
+    columns = {
+        "name": "Class",
+        "code": "Value",
+        "share": st.column_config.NumberColumn("Share", format="%.1f%%"),
+        "hectares": st.column_config.NumberColumn("Hectares", format="%,.1f"),
+    }
+    show.table(shown.filter(list(columns)), "Class areas", full=found.classes, column_config=columns)
+    st.caption("These count pixels, errors included, so they are not estimates of the true areas.")
 
 
 def _classes(found: SceneMap) -> None:
-    classes, (left, right) = found.classes, st.columns([3, 2], gap="large")
-    with left:
-        figure = charts.class_picture(found.preview[0], classes["name"].tolist(), classes["colour"].tolist())
-        show.chart(figure, "Map of classes")
-    with right:
-        shown = classes.assign(share=(classes["pixels"] / found.pixels).round(3))
-        columns = {
-            "name": "Class",
-            "code": "Value",
-            "share": st.column_config.NumberColumn("Share", format="percent"),
-            "hectares": st.column_config.NumberColumn("Hectares", format="%,.1f"),
-        }
-        show.table(shown.filter(list(columns)), "Class areas", full=classes, column_config=columns)
-        st.caption(
-            "These count pixels, errors included, so they are not estimates of the true areas. "
-            + "The preview leaves pixels out; the download has them all."
-            * (found.preview[0].size < found.pixels + found.blank)
-        )
+    names, colours = (found.classes[column].tolist() for column in ("name", "colour"))
+    show.chart(charts.class_picture(found.preview[0], names, colours), "Map of classes")
+    if found.preview[0].size < found.pixels + found.blank:
+        st.caption("This preview leaves pixels out; the download has them all.")
 
 
 def _confidence(found: SceneMap) -> None:
     show.chart(charts.confidence_picture(found.preview[1], len(found.classes)), "Map of confidence")
-    st.caption("Dark pixels are close calls between classes, as along edges and in mixed cover.")
+    st.caption(
+        "Dark pixels are close calls between classes, as along edges and in mixed cover. The mean is "
+        f"{found.confidence:.1%}; that is the model's own opinion, and not an accuracy."
+    )
 
 
 def _untrusted(found: SceneMap) -> None:

@@ -24,7 +24,7 @@ _LABELS = {
     "importance": "Importance",
     "training_median": "Training median",
     "new_median": "Median here",
-    "beyond": "Beyond training range",
+    "beyond": "Outside training's middle 99%",
     "training_missing": "Missing in training",
     "new_missing": "Missing or unseen here",
 }
