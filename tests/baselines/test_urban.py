@@ -25,4 +25,4 @@ def test_each_network_clearly_beats_guessing(urban, name):
         pytest.skip("the extra deep is not installed")
     accuracy = urban(name) / 507
     print(f"{MODELS[name].label}: {accuracy:.2%}")
-    assert accuracy > 0.45  # always naming the commonest class gets 0.19
+    assert accuracy > 0.45  # always naming one class gets at most 0.19
