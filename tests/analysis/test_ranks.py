@@ -110,7 +110,8 @@ def test_cliques_are_the_longest_runs():
 
 
 def test_the_sentences_say_what_the_tests_can_and_cannot_show():
-    said = standings.several_tables(TOP)
+    said = standings.rank_models(SCORES).verdict
+    assert "among the best 10 of 32 models on 8 tables" in said
     assert "ZAYAN has the best average rank, 1.06" in said and "do differ" in said
     assert "TabR, XGBoost" in said and "TabM" not in said
     assert "Wilcoxon's test cannot find" in standings.too_few_tables(10, 8)

@@ -84,18 +84,21 @@ def rank_models(scores: pd.DataFrame, most: int = 10, against: str | None = None
         ranks.critical_difference(*top.shape),
         ranks.nemenyi(top),
         ranks.wilcoxon(top, top.index[0] if against is None else against),
-        several_tables(top),
+        several_tables(top, len(scores)),
         too_few_tables(*top.shape),
     )
 
 
-def several_tables(scores: pd.DataFrame) -> str:
-    """`scores` are those of the models that are tested, with their titles."""
+def several_tables(scores: pd.DataFrame, ranked: int = 0) -> str:
+    """`scores` are those of the models that are tested, which are the best of `ranked`."""
     average = ranks.tested_ranks(scores).mean(axis=1).sort_index().sort_values(kind="stable")
     best = average.index[average == average.min()].tolist()
+    among = (
+        f"the best {len(scores)} of {ranked} models" if ranked > len(scores) else count(len(scores), "model")
+    )
     lead = (
         f"{listing(best)} {'share' if best[1:] else 'has'} the best average rank, {average.min():.2f}, "
-        f"among {count(len(scores), 'model')} on {count(scores.shape[1], 'table')}."
+        f"among {among} on {count(scores.shape[1], 'table')}."
     )
     if scores.shape[1] < ranks.tables_needed(len(scores))["friedman"]:
         return lead
