@@ -11,7 +11,7 @@ from zayan_core.errors import ZayanError
 from zayan_core.tables import profile
 from zayan_core.tables.limits import MAX_CLASSES
 from zayan_core.tables.phrases import count
-from zayan_core.ui import corrections, editors, inspection, pickers, shell, show, uploads
+from zayan_core.ui import editors, inspection, pickers, shell, show, uploads
 from zayan_core.ui.inspection import summary
 from zayan_core.workspace.datasets import Source, delete_dataset, list_datasets, update_dataset
 from zayan_core.workspace.partition import partition
@@ -97,7 +97,7 @@ if split and counts is not None:
     show.warnings([*summary(profile.giveaways, dataset)["sentence"].head(3), *split.warnings, *table.doubts])
     st.caption(show.safe(inspection.unasked_changes(dataset)))
 if dataset.source.edits:
-    corrections.download_corrected(dataset)
+    inspection.download_corrected(dataset)
 
 titles = [
     "Preview",

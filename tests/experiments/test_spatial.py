@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from zayan_core import run_experiment
 from zayan_core.cli import main
 from zayan_core.workspace.experiments import list_experiments
 from zayan_core.workspace.partition import partition
@@ -60,6 +61,11 @@ def test_groups_stay_whole_and_a_real_signal_survives(patches, tmp_path, capsys)
     assert (
         points.groupby((points["line"] - 2) // 10)[["random_fold", "blocks_fold"]].nunique().max().max() == 1
     )
+
+
+def test_from_python_the_size_and_units_are_found(patches):
+    findings = run_experiment("spatial", patches, "cover", settings={"steps": 5, "cl_epochs": 1}, folds=2)
+    assert findings.tables["about"].iloc[0].tolist() == ["easting", "northing", "metres", 7000]
 
 
 def test_bad_requests_leave_no_experiment(patches, tmp_path, capsys):

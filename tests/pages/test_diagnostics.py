@@ -44,10 +44,18 @@ def visit_every_tab(open_page):
     for page in PAGES:
         app = open_page(page)
         for title in [tab.label for tab in app.tabs]:
-            app.session_state[f"{page}-tab"] = title
-            assert not app.run().exception, title
-            assert not [error for error in app.error if "guessing" not in error.value], title
-            assert app.get("download_button") or app.info, title
+            visit(app, {f"{page}-tab": title})
+            for views in [each for each in app.get("button_group") if (each.key or "").startswith("view-")]:
+                for view in views.options:
+                    visit(app, {f"{page}-tab": title, views.key: view})
+
+
+def visit(app, state):
+    for key, value in state.items():
+        app.session_state[key] = value
+    assert not app.run().exception, state
+    assert not [error for error in app.error if "guessing" not in error.value], state
+    assert app.get("download_button") or app.info, state
 
 
 def test_every_tab_opens_and_nothing_is_computed_twice(open_page, run, launched):

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from zayan_core.cli import main
+from zayan_core.config import SETTINGS
 from zayan_core.jobs import experiment
 from zayan_core.jobs.runner import run_job
 from zayan_core.labelling import setup
@@ -72,6 +73,15 @@ def test_the_methods_follow_the_real_settings(run):
         assert part in other and part not in usual
 
 
+def test_every_choice_of_a_setting_has_words_of_its_own(run):
+    rows, results = load_rows(run), load_results(run)
+    for name in ("contrast", "scaling", "optimiser"):
+        choices = (
+            replace(results, settings=results.settings | {name: each}) for each in SETTINGS[name].allowed
+        )
+        assert len({methods(run, rows, each) for each in choices}) == len(SETTINGS[name].allowed)
+
+
 def test_a_study_is_scored_only_once_it_is_closed(run, report):
     study = setup.start_study(run, setup.Draw(rows=10))
     person, key = answers.invite(study.id), studies.load_key(study)
@@ -95,11 +105,15 @@ def test_it_has_the_finished_experiments_on_its_own_dataset(run, report):
         name: experiment.add("cv", name, each, plan, {"folds": 2})
         for name, each in (("same", same), ("other", other))
     }
+    made["tuned"] = experiment.add("tuning", "search", same, plan, {"folds": 2, "trials": 2})
+    made["rivals"] = experiment.add("compare", "rivals", same, plan, {"models": ["naive_bayes", "knn"]})
+    made["parts"] = experiment.add("ablation", "parts", same, plan, {"folds": 2, "only": ["masking"]})
     for _, job_id in made.values():
         run_job(job_id)
     experiment.add("cv", "waiting", same, plan, {"folds": 3})
     text = words(report())
-    assert made["same"][0].findings().note in text and "not this run's settings" in text
+    assert all(made[name][0].findings().note in text for name in ("same", "tuned", "rivals", "parts"))
+    assert "not this run's settings" in text and "The best trial had t_lr = " in text
     assert re.findall(r"Cross-validation: (\w+)", text) == ["same"]
     assert "Left out: 1 unfinished experiment" in text
 
@@ -123,3 +137,10 @@ def test_bad_requests_get_one_sentence(tmp_path, capsys):
         assert main(["report", *flags]) == 2
         assert reason in capsys.readouterr().err
     assert table.read_text() == "mine"
+
+
+def test_many_classes_are_drawn_rather_than_tabled(dataset_of, survey, train_run, report):
+    train_run(dataset_of(survey.assign(cover=[f"class {row % 24}" for row in range(240)])), steps=5)
+    page = report()
+    assert 'class="matrix' not in page and "Reference class (the label)" in page
+    assert "no better than guessing" in page

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from zayan_core.analysis.blocks import NOWHERE, Places, length
+from zayan_core.analysis.intervals import Estimate
 from zayan_core.analysis.scores import HeldOut, class_scores
 from zayan_core.analysis.wording import percent_range, ranges
 from zayan_core.errors import ZayanError
@@ -133,13 +134,24 @@ def _scored(
 
 
 def _score(name: str, hits: dict[str, np.ndarray], schemes: dict[str, Rounds]) -> dict[str, Any]:
-    """The two schemes share their rows but no folds, so the change is paired by row. Errors bunch in
-    places, so it resamples whole blocks."""
     line: dict[str, Any] = {"model": name}
     for scheme, rounds in schemes.items():
         line |= rounds.folding.accuracy(hits[scheme]).columns(scheme)
+    return line | _change(hits, schemes).columns("change")
+
+
+def _change(hits: dict[str, np.ndarray], schemes: dict[str, Rounds]) -> Estimate:
+    """The two schemes share their rows but no folds, so the change is paired by row.
+
+    Errors bunch in places, so whole blocks are resampled. The usual interval over rows or groups is the
+    least that is given, since it keeps a width where the schemes happen to agree.
+    """
     blocks, random = (hits[scheme].mean(axis=0) for scheme in ("blocks", "random"))
-    return line | schemes["blocks"].folding.resampler.difference(blocks, random).columns("change")
+    by_block = schemes["blocks"].folding.resampler.mean(blocks - random)
+    usual = schemes["random"].folding.resampler.difference(blocks, random)
+    return Estimate(
+        usual.value, max(min(usual.low, by_block.low), -1), min(max(usual.high, by_block.high), 1)
+    )
 
 
 def _verdict(line: pd.Series, about: pd.Series) -> str:

@@ -45,9 +45,7 @@ class Subject:
     def affordable(self, rows: int, passes: int, most: int) -> np.ndarray:
         """A random choice among `rows` that the model can classify `passes` times over. It follows from the
         model's size, not from a clock, so it is the same on every computer."""
-        settings, features = self.model.settings_, self.model.n_features_in_
-        tokenizing = features * settings.emb_dim * (settings.bins + 1)
-        work = settings.members * (self.model.network_.work(1) + tokenizing) + features * _CELL_WORK
+        work = self.model.row_work() + self.model.n_features_in_ * _CELL_WORK
         return np.random.default_rng(0).permutation(rows)[
             : np.clip(_BUDGET // (work * passes), _FEWEST_ROWS, most)
         ]

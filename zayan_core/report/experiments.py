@@ -1,11 +1,15 @@
 """The finished experiments on a run's dataset. Each kind gives its own sentence, table and chart."""
 
+import json
 from dataclasses import replace
 from importlib import import_module
+from typing import Any
+
+import pandas as pd
 
 from zayan_core.report.blocks import Block, Chart, Heading, Section, Table, Warnings
 from zayan_core.report.sections import Scored
-from zayan_core.tables.phrases import count, listing
+from zayan_core.tables.phrases import count
 from zayan_core.workspace.datasets import Dataset
 from zayan_core.workspace.experiments import Experiment, list_experiments
 from zayan_core.workspace.runs import Plan
@@ -46,17 +50,27 @@ def _experiment(experiment: Experiment, ours: Plan) -> list[Block]:
     figure = import_module(f"zayan_core.charts.{experiment.kind}").main_chart(findings.tables)
     title = _TITLES.get(experiment.kind, experiment.kind.capitalize())
     return [
-        Heading(f"{title}: {experiment.name}"),
+        Heading(experiment.name if experiment.name.startswith(title) else f"{title}: {experiment.name}"),
         findings.note,
         Table(findings.tables["summary"], _started_from(experiment.plan, ours)),
         Chart(figure, ""),
+        *([_best_settings(findings.tables["trials"])] if experiment.kind == "tuning" else []),
     ]
 
 
+def _best_settings(trials: pd.DataFrame) -> str:
+    best = json.loads(trials.loc[trials["best"], "values"].item())
+    return f"The best trial had {_settings(best)}."
+
+
+def _settings(values: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
 def _started_from(plan: Plan, ours: Plan) -> str:
-    settings = [f"{name} = {value}" for name, value in plan.settings.items()]
+    settings = _settings(plan.settings)
     same = (plan.preset, plan.settings) == (ours.preset, ours.settings)
     return (
-        f"Preset {plan.preset}, seed {plan.seed}{f', with {listing(settings)}' * bool(settings)}."
+        f"Preset {plan.preset}, seed {plan.seed}{f', with {settings}' * bool(settings)}."
         + " These are not this run's settings." * (not same)
     )

@@ -8,6 +8,13 @@ from zayan_core.workspace.run_rows import RunRows
 from zayan_core.workspace.runs import Run
 
 _SCALING = {"standard": "their mean and standard deviation", "robust": "their median and quartiles"}
+_CONTRASTS = {
+    "standard": "InfoNCE (τ = {tau:g})",
+    "printed": "InfoNCE without the matching pair in its denominator (τ = {tau:g})",
+    "anchor": "InfoNCE between rows (τ = {tau:g})",
+    "mse": "the squared distance between its views",
+    "none": "no contrastive loss",
+}
 _OPTIMISERS = {"adam": "Adam", "adamw": "AdamW", "muon": "Muon and AdamW"}
 
 
@@ -19,6 +26,7 @@ def methods(run: Run, rows: RunRows, results: Results) -> str:
         f"seed {run.plan.seed}).",
         _data(rows),
         results.method,
+        *results.warnings,
         _scaling(rows, settings),
         _pretraining(settings),
         _network(settings),
@@ -49,12 +57,12 @@ def _pretraining(settings: Settings) -> str:
     embedding = f"Each feature's embedding of {settings.emb_dim} dimensions"
     if not settings.cl_epochs:
         return f"{embedding} was not pretrained."
-    loss = "InfoNCE" + " without the matching pair in its denominator" * (settings.contrast == "printed")
+    loss = _CONTRASTS[settings.contrast].format(tau=settings.tau)
     penalty = f"a redundancy penalty (λ = {settings.lambd:g})" if settings.lambd else "no redundancy penalty"
     views = {"noise": settings.sigma, "quantile warp": settings.warp, "masking": settings.mask_prob}
     return (
-        f"{embedding} was pretrained without labels for {count(settings.cl_epochs, 'step')}, by {loss} "
-        f"(τ = {settings.tau:g}) with {penalty}, on views made by {_used(views) or 'no augmentation'}; "
+        f"{embedding} was pretrained without labels for {count(settings.cl_epochs, 'step')}, with {loss} "
+        f"and {penalty}, on views made by {_used(views) or 'no augmentation'}; "
         f"the encoder was then {'tuned with the classifier' if settings.tune_encoder else 'frozen'}."
     )
 

@@ -71,10 +71,6 @@ def method(scored: Scored) -> Section:
 
 def data(scored: Scored) -> Section:
     rows, dataset, schema = scored.rows, scored.dataset, scored.rows.train.schema
-    names = schema.feature_names
-    features = ", ".join(names[:_NAMED_FEATURES]) + f" and {len(names) - _NAMED_FEATURES:,} more" * (
-        len(names) > _NAMED_FEATURES
-    )
     merged = {f"{label} as {name or 'unlabelled'}" for label, name in dataset.classes}
     edits = len(dataset.source.edits)
     facts = {
@@ -83,8 +79,7 @@ def data(scored: Scored) -> Section:
         "Corrected labels": f"{edits:,}, laid over the file above" * bool(edits),
         "Credit": dataset.credit,
         "Target": schema.target,
-        count(len(names), "feature"): features,
-        "Categories": quoted(schema.named(Role.category)),
+        "Features": f"{len(schema.feature_names):,}, which are named at the end",
         "Group": schema.group or "",
         "Coordinates": ", ".join(filter(None, (schema.x, schema.y))),
         "Not used": quoted(schema.named(Role.id, Role.ignored)),
@@ -160,7 +155,7 @@ def _matrix(counts: pd.DataFrame) -> Block:
 def _reliability(held: scores.HeldOut) -> Chart:
     line = confidence.calibration(held, 10).iloc[0]
     return Chart(
-        reliability_diagram(confidence.reliability(held, 10)),
+        reliability_diagram(confidence.reliability(held, 10)).update_layout(height=320),
         "On the dotted line, 80% confidence means right 80% of the time. The calibration error (ECE) is "
         f"{percent_range(line['ece'], line['ece_low'], line['ece_high'])}; chance alone would give a perfect "
         f"model about {line['ece_by_chance']:.1%}.",
@@ -195,8 +190,13 @@ def training(scored: Scored) -> Section:
     )
 
 
+def _names(names: list[str]) -> str:
+    more = len(names) - _NAMED_FEATURES
+    return ", ".join(names[:_NAMED_FEATURES]) + f" and {more:,} more" * (more > 0)
+
+
 def record(scored: Scored) -> Section:
-    run, results = scored.run, scored.results
+    run, results, schema = scored.run, scored.results, scored.rows.train.schema
     settings = {
         name: f"{results.settings[name]}{' *' * (name in run.plan.settings)}"
         for name in SETTINGS
@@ -217,5 +217,12 @@ def record(scored: Scored) -> Section:
             Facts(settings, dense=True),
             Heading("Versions at training"),
             versions,
+            Heading("Features"),
+            Facts(
+                {
+                    "Numbers": _names(schema.named(Role.numeric)),
+                    "Categories": _names(schema.named(Role.category)),
+                }
+            ),
         ],
     )

@@ -1,8 +1,6 @@
 """The labels that the user changed on a run's dataset, and retraining on the version that holds them."""
 
 from collections.abc import Mapping
-from functools import partial
-from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -13,9 +11,9 @@ from zayan_core.analysis.wording import percent_range
 from zayan_core.jobs import runner
 from zayan_core.jobs.start import add_training
 from zayan_core.tables.phrases import count
-from zayan_core.tables.write import default_suffix
 from zayan_core.ui import progress, shell, show
 from zayan_core.ui.diagnostics import held_of, remembered, rows_of, waiting
+from zayan_core.ui.inspection import download_corrected
 from zayan_core.workspace import versions
 from zayan_core.workspace.datasets import Dataset, delete_dataset
 from zayan_core.workspace.run_rows import row_names
@@ -149,8 +147,3 @@ def _listed(run: Run, version: Dataset) -> pd.DataFrame:
         chosen = np.flatnonzero(np.isin(part.positions, found.index))
         names |= dict(zip(part.positions[chosen], row_names(part, chosen), strict=True))
     return pd.DataFrame({"Row": pd.Series(names), "Was": found["before"], "Is now": found["after"]})
-
-
-def download_corrected(version: Dataset) -> None:
-    file = f"{PurePath(version.source.name).stem}-corrected{default_suffix(version.source.load())}"
-    show.download_file("The corrected table", partial(versions.corrected_file, version), file)

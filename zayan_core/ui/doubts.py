@@ -1,7 +1,7 @@
 """The Doubts page's two lists: labels to check, and rows to label."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import PurePath
 from typing import Any
 
@@ -38,6 +38,14 @@ class Ranking:
     lines: pd.DataFrame
     classes: tuple[str, str]
     units: np.ndarray
+
+    @cached_property
+    def listed(self) -> pd.DataFrame:
+        """The first lines, under the names and coordinates that find them in the user's file."""
+        lines = self.lines.head(_LISTED)
+        chosen = lines.index.to_numpy()
+        found_by = {"Row": row_names(self.rows, chosen), **_coordinates(self.rows, chosen)}
+        return pd.DataFrame(found_by | lines.to_dict("list"))
 
     def positions(self, line: int) -> np.ndarray:
         return self.rows.positions[self.units == self.units[self.lines.index[line]]]
@@ -111,6 +119,7 @@ def _uncertain(run: Run) -> Ranking:
         "Suggested": names[found["suggested"]],
         "Or": names[found["other"]],
         "Confidence": found["confidence"],
+        "Lead": found["confidence"] - found["rival"],
     }
     units = np.arange(len(rows.unlabelled))
     return Ranking("Rows to label", rows.unlabelled, pd.DataFrame(lines), ("Suggested", "Or"), units)
@@ -128,19 +137,19 @@ def _review(run: Run, ranking: Ranking, reading: str) -> None:
 
 def _editor(run: Run, ranking: Ranking, key: str) -> None:
     """The lines never move, so the widget's edits by position always mean the same rows."""
-    rows, lines = ranking.rows, ranking.lines.head(_LISTED)
-    listed, choices = lines.index.to_numpy(), corrections.Choices(run)
-    parts = {"Row": row_names(rows, listed), **_coordinates(rows, listed), **lines.to_dict("list")}
-    frame = pd.DataFrame(
-        parts | {"Your label": choices.shown(rows.positions[listed]), "Look": ":material/show_chart:"}
-    )
+    choices, positions = corrections.Choices(run), ranking.rows.positions[ranking.lines.index[:_LISTED]]
+    frame = ranking.listed.assign(**{"Your label": choices.shown(positions), "Look": ":material/show_chart:"})
     widget = f"{key}-editor-{st.session_state.get(corrections.RESETS, 0)}"
 
+    if widget not in st.session_state:  # it is drawn afresh, with no edits
+        st.session_state[f"{widget}-saved"] = {}
+
     def save() -> None:
+        """Only the newest edits: the older ones may since have been changed in another tab."""
         edits = {
             line: edit.get("Your label") for line, edit in st.session_state[widget]["edited_rows"].items()
         }
-        before = st.session_state.get(f"{widget}-saved", {})
+        before = st.session_state[f"{widget}-saved"]
         fresh = {line: name for line, name in edits.items() if line not in before or before[line] != name}
         st.session_state[f"{widget}-saved"] = edits
         try:
@@ -153,6 +162,7 @@ def _editor(run: Run, ranking: Ranking, key: str) -> None:
 
     config: dict[str, Any] = {
         "Confidence": _PERCENT,
+        "Lead": st.column_config.NumberColumn(format="percent", step=0.001, help="Over the second class."),
         "Your label": st.column_config.SelectboxColumn(options=choices.options, width=170),
         "Look": st.column_config.ButtonColumn(type="tertiary", on_click=look, key=f"{key}-look", width=60),
     }
@@ -194,7 +204,7 @@ def _profile(run: Run, ranking: Ranking, line: int) -> None:
     found = doubts.profile(ranking.rows.take([place]).features().iloc[0], features, members)
     if len(found):
         st.subheader(
-            show.safe(f"{row_names(ranking.rows, np.array([place]))[0]}: {' or '.join(members)}?"),
+            show.safe(f"{ranking.listed['Row'][line]}: {' or '.join(members)}?"),
             anchor=False,
         )
         show.chart(profile_chart(found, colours(rows_of(run).classes)), "The row beside both classes")

@@ -1,6 +1,8 @@
 """The Data page's detail, a function for each tab. Summaries are computed once for each dataset."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -10,7 +12,9 @@ from zayan_core.charts import data as charts
 from zayan_core.tables import profile
 from zayan_core.tables.phrases import count, quoted
 from zayan_core.tables.schema import Role
+from zayan_core.tables.write import default_suffix
 from zayan_core.ui import show
+from zayan_core.workspace import versions
 from zayan_core.workspace.datasets import Dataset
 
 _PREVIEW_CELLS = 20_000
@@ -119,3 +123,8 @@ def locations(dataset: Dataset, palette: dict[str, str]) -> None:
             "Neighbouring samples resemble each other. If yours come in fields or plots, give that "
             "column the role Group."
         )
+
+
+def download_corrected(version: Dataset) -> None:
+    file = f"{PurePath(version.source.name).stem}-corrected{default_suffix(version.source.load())}"
+    show.download_file("The corrected table", partial(versions.corrected_file, version), file)

@@ -56,7 +56,7 @@ def form(dataset: Dataset) -> None:
 
 
 def _block_fields(key: str) -> tuple[float | None, str | None]:
-    look: dict[str, Any] = {"placeholder": "Automatic", "width": 170}
+    look: dict[str, Any] = {"placeholder": "Automatic", "width": 160}
     size = st.number_input(
         "Block size, in metres", SMALLEST, LARGEST, None, 100.0, "%.10g", f"size-{key}", _ABOUT_SIZE, **look
     )

@@ -57,7 +57,7 @@ def _load(source: Source) -> Table:
     return load_table(file_path(source.digest), source.options, name=source.name)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)  # a run's version, and the next
 def _edited(source: Source) -> Table:
     return with_edits(source.original.load(), source.edits)
 
