@@ -30,7 +30,7 @@ def test_the_flag_needs_the_workspace_or_rows_that_were_asked_for(zayan, X, monk
     pd.concat([X[:50], X[:50] * 9]).to_csv("new.csv", index=False)
     for name in ("model", "1"):
         found = zayan(f"predict {name} new.csv --out here.csv --json")
-        assert 50 <= found["outside"] < 55 and len(found["shifted"]) == 4 and "unlike" in found["warnings"][0]
+        assert 50 <= found["outside"] < 55 and len(found["shifted"]) == 4 and "Unlike" in found["warnings"][0]
     assert list(pd.read_csv("here.csv"))[-3:] == ["p_soil", "dissimilarity", "applicable"]
     assert zayan("predict shared new.csv --out off.csv --no-applicability --json")["outside"] is None
     monkeypatch.setenv("ZAYAN_HOME", str(tmp_path / "elsewhere"))

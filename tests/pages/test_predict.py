@@ -35,7 +35,7 @@ def test_shifted_rows_are_flagged_and_points_need_a_crs(open_page, survey):
         survey.assign(nir=survey["nir"] * 100, lon=survey["red"] + 9, lat=survey["red"] + 50),
     )
     find(app.file_uploader, "rows").upload("new.csv", new.to_csv(index=False).encode()).run()
-    assert find(app.metric, "Unlike").value == "100.0%" and "shifted most are 'nir'" in said(app.warning)
+    assert find(app.metric, "Unlike").value == "100.0%" and "Shifted most: 'nir'" in said(app.warning)
     visit(app, "rows-tab", "Where not to trust it", "Shifted features")
     assert app.dataframe[0].value.query("shifted")["feature"].tolist() == ["nir"]
     find(app.selectbox, "Format").select(".geojson").run()

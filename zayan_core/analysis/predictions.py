@@ -104,9 +104,9 @@ def trust_warnings(
         return []
     shifted = [] if shifts is None else shifts.loc[shifts["shifted"], "feature"].tolist()
     return [
-        f"{outside:,} of {count(total, unit)} ({outside / total:.0%}) are unlike the training rows, so "
-        "the test score says nothing about them. Among ordinary rows that is up to about 5%."
-        + (f" The features that have shifted most are {quoted(shifted)}." if shifted else "")
+        f"Unlike the training rows: {outside:,} of {count(total, unit)} ({outside / total:.0%}), where up "
+        "to about 5% is usual. The test score says nothing about those."
+        + (f" Shifted most: {quoted(shifted)}." if shifted else "")
     ]
 
 

@@ -35,7 +35,7 @@ def feature_shifts(area: Area, frame: pd.DataFrame) -> pd.DataFrame:
         area.values(area.rows[: area.typical]),
         np.isfinite(scaling.spreads),
     )  # the model ignores a constant
-    lines = [_line(area, at, known[:, at], new[:, at]) for at in np.flatnonzero(varied)]
+    lines = [_line(area, at, known[:, at], new[:, at]) for at in np.flatnonzero(varied).tolist()]
     found = pd.DataFrame(lines, columns=COLUMNS)
     order = np.lexsort([-found["gap"] * found["importance"], ~found["shifted"].astype(bool)])
     return found.iloc[order].reset_index(drop=True)

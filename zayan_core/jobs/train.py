@@ -56,7 +56,7 @@ def _fit_and_score(run: Run, dataset: Dataset, estimator: ZayanClassifier, repor
 
 def _fit_final(run: Run, dataset: Dataset, model: ZayanClassifier, report: Reporter) -> None:
     scored, rows = scored_run_of(run), all_labelled(dataset)
-    earlier = f" The run that it repeats was scored. {verdict(load_results(scored))}" if scored else ""
+    earlier = f" The run that it repeats was reported as: “{verdict(load_results(scored))}”" if scored else ""
     curves = _Curves(run, report)
     model.fit(rows.features, rows.labels, groups=rows.groups, X_unlabelled=rows.unlabelled, callback=curves)
     model.metadata_["final"] = NO_SCORE + earlier

@@ -130,7 +130,7 @@ def _with_choices(usual: dict[str, Any], choices: Mapping[str, Any] | None) -> d
 
 def _checked_codes(codes: dict[str, Any]) -> list[int]:
     for name, code in codes.items():
-        if not isinstance(code, Integral) or abs(code) > LARGEST_CODE:
+        if not isinstance(code, Integral) or abs(int(code)) > LARGEST_CODE:
             raise ZayanError(f"The code of {quote(name)} must be a whole number of at most nine digits.")
         if len(sharing := [name for name in codes if codes[name] == code]) > 1:
             raise ZayanError(f"The classes {quoted(sharing)} cannot share the code {code}.")
