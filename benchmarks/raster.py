@@ -67,7 +67,7 @@ def prepare(args: argparse.Namespace, folder: Path) -> None:
         X, y = samples(args.panel, args.task)
         side = math.isqrt(len(X))
         cube = X[: side**2].to_numpy(np.float32).T.reshape(-1, side, side)
-    ZayanClassifier(random_state=0).fit(X, y).fit_applicability(X, y).save(
+    ZayanClassifier(random_state=0, members=args.members).fit(X, y).fit_applicability(X, y).save(
         folder / "model", training_rows=True
     )
     joblib.dump(RandomForestClassifier(random_state=0, n_jobs=-1).fit(X.to_numpy(), y), folder / "forest")
@@ -160,6 +160,7 @@ if __name__ == "__main__":
     parser.add_argument("--scene", type=Path, help="six bands of Landsat 7, from blue to the second infrared")
     parser.add_argument("--panel", type=Path)
     parser.add_argument("--task", default="maipo")
+    parser.add_argument("--members", type=int, help="ZAYAN's; by default the preset's")
     parser.add_argument("--sides", type=int, nargs="+", default=[1000, 5000])
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     args = parser.parse_args()
