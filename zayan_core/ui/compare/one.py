@@ -58,7 +58,7 @@ def _answer(findings: Findings) -> None:
             "models",
             "By McNemar's test. These rows cannot tell the others from the highest; more rows might.",
         ),
-        show.Number("Guessing", f"{about['guessing']:.1%}", "always the commonest class"),
+        show.Number("Guessing", f"{about['guessing']:.1%}", "the commonest training class"),
     )
     st.markdown(show.safe(("So far: " if so_far else "") + findings.note))
 
