@@ -2,21 +2,13 @@
 
 import html
 from collections.abc import Iterable
-from itertools import cycle
 
 import plotly.graph_objects as go
 
-# Okabe and Ito's colours, then Paul Tol's: distinct with colour blindness, and visible in both themes.
-PALETTE = (
-    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
-    *("#999933", "#7B68C8", "#DDCC77", "#44AA99", "#AA4499", "#CC6677"),
-)
+from zayan_core.palette import PALETTE as PALETTE
+from zayan_core.palette import colours as colours
+
 ACCENT, RIVAL, WRONG, GREY = PALETTE[0], PALETTE[1], PALETTE[5], "#8C8C8C"
-
-
-def colours(names: Iterable[str]) -> dict[str, str]:
-    """Give it a dataset's classes in their usual order, and each keeps its colour on every page."""
-    return dict(zip(names, cycle(PALETTE)))
 
 
 def translucent(colour: str, opacity: float) -> str:

@@ -9,10 +9,9 @@ import pandas as pd
 
 from zayan_core.errors import ZayanError
 from zayan_core.jobs.experiment import add, finish, module_of
-from zayan_core.tables.limits import check_size
 from zayan_core.workspace.datasets import Dataset, add_dataset
 from zayan_core.workspace.findings import Findings
-from zayan_core.workspace.incoming import incoming
+from zayan_core.workspace.incoming import incoming, read_file
 from zayan_core.workspace.runs import Plan
 
 Data: TypeAlias = pd.DataFrame | Path | str
@@ -63,5 +62,4 @@ def given_dataset(
 def _file(rows: Data, name: str) -> tuple[bytes, str]:
     if isinstance(rows, pd.DataFrame):
         return rows.to_csv(index=False).encode(), f"{name}.csv"
-    check_size((path := Path(rows)).stat().st_size, path.name)
-    return path.read_bytes(), path.name
+    return read_file(Path(rows))
