@@ -17,8 +17,9 @@ ROOT = Path(__file__).parents[1]
 def example(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "data", tmp_path / "data")
     monkeypatch.chdir(tmp_path)
-    text = (ROOT / "docs/reference.md").read_text("utf-8")
-    return lambda language: re.search(f"```{language}\n(.*?)```", text, re.DOTALL)[1]
+    return lambda language, page="reference": re.search(
+        f"```{language}\n(.*?)```", (ROOT / f"docs/{page}.md").read_text("utf-8"), re.DOTALL
+    )[1]
 
 
 def test_the_python_example(example, capsys):
@@ -30,6 +31,24 @@ def test_the_python_example(example, capsys):
 def test_the_command_line_example(example):
     assert [main(shlex.split(line)[1:]) for line in example("sh").splitlines()] == [0, 0]
     assert len(Path("predictions.csv").read_text().splitlines()) == 2001
+
+
+def test_the_experiments_examples(example, capsys):
+    assert [main(shlex.split(line)[1:]) for line in example("sh", "experiments").splitlines()] == [0, 0, 0]
+    exec(example("python", "experiments"), names := {})
+    assert list(names["findings"].tables["variants"]["name"]) == ["Full model", "No value bins"]
+
+
+def test_the_docs_links_lead_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            assert not anchor or anchor in anchors(target), (page.name, path, anchor)
 
 
 def test_the_settings_page_is_current():

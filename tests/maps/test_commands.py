@@ -117,4 +117,4 @@ def test_without_the_extra_the_command_says_what_to_install(zayan, model, monkey
     model.save("model")
     Path("scene.tif").write_bytes(b"II*\0")
     monkeypatch.setattr("zayan_core.maps.extra.find_spec", lambda name: None)
-    assert "zayan-lab[raster]" in zayan("predict model scene.tif --out map.tif", 2)
+    assert 'pip install ".[raster]"' in zayan("predict model scene.tif --out map.tif", 2)

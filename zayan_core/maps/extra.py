@@ -11,7 +11,7 @@ SUFFIXES = (".tif", ".tiff")
 
 def require_rasterio(purpose: str) -> None:
     if not find_spec("rasterio"):
-        raise ZayanError(f"{purpose} needs rasterio; install it with: pip install 'zayan-lab[raster]'")
+        raise ZayanError(f'{purpose} needs rasterio; run pip install ".[raster]" in the project\'s folder.')
 
 
 def is_tiff(path: Path) -> bool:
