@@ -87,6 +87,13 @@ def test_folds_that_happen_to_agree_do_not_give_a_point_for_an_interval():
     assert (accuracy.low, accuracy.high) == pytest.approx(tuple(wilson))
 
 
+def test_folds_that_differ_widen_the_interval_without_reaching_certainty():
+    hits = np.concatenate([np.arange(100) >= errors for errors in (0, 1, 2, 3, 24)])[None]
+    accuracy = Folding(np.arange(500)[None] // 100, np.arange(500)).accuracy(hits)
+    wilson = stats.binomtest(470, 500).proportion_ci(method="wilson")
+    assert accuracy.low < 0.7 < wilson.low < accuracy.value < wilson.high < accuracy.high < 1
+
+
 def test_scarcity_and_noise_touch_the_training_rows_only(samples):
     fold = samples.fold(samples.test_split)
     few, more = (Preparation(labels_a_class=count).apply(fold, 0) for count in (3, 9))

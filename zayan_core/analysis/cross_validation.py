@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from zayan_core.analysis.intervals import Estimate, Resampler
+from zayan_core.analysis.intervals import Estimate, Resampler, wilson
 
 
 def corrected_margin(scores: np.ndarray, folds: int) -> float:
@@ -36,16 +36,23 @@ class Folding:
         return np.concatenate([np.bincount(folds, right) / np.bincount(folds) for folds, right in pairs])
 
     def accuracy(self, hits: np.ndarray) -> Estimate:
+        """The folds' margin is read as a number of rows, so that near 100% the interval leans downwards."""
         over_rows = self.resampler.share(hits[0]) if len(hits) == 1 else self.resampler.repeated(hits)
-        return self._widened(over_rows, self.by_fold(hits), least=0)
+        value, margin = over_rows.value, self._margin(self.by_fold(hits))
+        if margin < 1e-9:
+            return over_rows
+        over_folds = wilson(value, value * (1 - value) * (special.ndtri(0.975) / margin) ** 2)
+        return _wider(over_rows, over_folds.low, over_folds.high)
 
     def difference(self, hits: np.ndarray, other_hits: np.ndarray) -> Estimate:
         """One model's accuracy minus another's, paired by row and by fold."""
-        scores = self.by_fold(hits) - self.by_fold(other_hits)
         over_rows = self.resampler.difference(hits.mean(axis=0), other_hits.mean(axis=0))
-        return self._widened(over_rows, scores, least=-1)
+        margin = self._margin(self.by_fold(hits) - self.by_fold(other_hits))
+        return _wider(over_rows, max(over_rows.value - margin, -1), min(over_rows.value + margin, 1))
 
-    def _widened(self, over_rows: Estimate, scores: np.ndarray, least: float) -> Estimate:
-        value, margin = over_rows.value, corrected_margin(scores, self.numbers.max() + 1)
-        low, high = min(over_rows.low, value - margin), max(over_rows.high, value + margin)
-        return Estimate(value, max(low, least), min(high, 1.0))
+    def _margin(self, scores: np.ndarray) -> float:
+        return corrected_margin(scores, self.numbers.max() + 1)
+
+
+def _wider(estimate: Estimate, low: float, high: float) -> Estimate:
+    return Estimate(estimate.value, min(estimate.low, low), max(estimate.high, high))

@@ -41,4 +41,5 @@ def _training(s: Settings, rows: int, features: int) -> float:
     blocks = s.num_layers * tokens * (2 * s.emb_dim * (s.ff_dim + 2 * width) + 2 * tokens * width)
     inputs = features * (1 + s.bins) * s.emb_dim
     weights = inputs + s.num_layers * 2 * s.emb_dim * (s.ff_dim + 2 * width)
-    return steps * (1.5e-3 + s.members * (8e-11 * batch * (blocks + inputs) + 5e-9 * weights))
+    a_row = 8e-11 * (blocks + inputs) + 1.2e-8 * tokens * s.emb_dim + 3e-9 * features * (1 + s.bins)
+    return steps * (1.5e-3 + s.members * (batch * a_row + 5e-9 * weights))
