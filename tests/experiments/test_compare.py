@@ -21,6 +21,7 @@ from zayan_core.experiments.samples import Samples
 from zayan_core.jobs.comparison import series
 from zayan_core.workspace.partition import partition
 from zayan_core.workspace.runs import Plan
+from zayan_core.workspace.store import query
 
 QUICK = "logistic,knn,naive_bayes"
 
@@ -209,8 +210,12 @@ def test_bad_options_are_one_sentence_before_any_fit(zayan, fits, line, said):
 def test_urban_on_its_own_split(real_data):
     urban = real_data / "urban"
     found = compare_models(urban / "training.csv", "class", test=urban / "testing.csv", models=QUICK)
-    assert (100 * found.accuracy).round(2).to_dict() == {
-        "naive_bayes": 79.09,
-        "knn": 72.39,
-        "logistic": 70.61,
-    }
+    right = (507 * found.accuracy).round()
+    assert (right["naive_bayes"], right["knn"]) == (401, 367)  # 79.09% and 72.39%
+    assert abs(right["logistic"] - 358) <= 2  # 70.61%; it stops unconverged, so the CPU's rounding counts
+
+
+def test_the_command_freezes_the_test_set(zayan):
+    """Other features make other rows copies, so a set that was drawn again would be another."""
+    assert zayan("a/rows.csv --target cover --models knn")[0] == 0
+    assert len(query("SELECT key FROM test_sets")) == 1

@@ -42,3 +42,9 @@ def test_stop_does_not_wait_for_a_call_that_reports_nothing(run):
     with pytest.raises(TrainingStopped):
         Subject(run, Reporter(job_id, None)).during("Compiling", 0.5, lambda: release.wait(60))
     release.set()
+
+
+def test_a_task_whose_process_was_killed_can_be_started_again(run):
+    """Otherwise `zayan report` would wait for it for ever."""
+    jobs.report_job(add_diagnosis(run, SPACE), "Working", 0.5)  # running, and nobody holds its lock
+    assert add_diagnosis(run, SPACE)

@@ -114,7 +114,7 @@ def test_groups():
     table = load("b1,g,class", "1,A,x", "2,a ,x", "3,,y", "4,,y", "5,B,y")
     schema = guess_schema(table, "class", {"g": "group"})
     assert list(pd.factorize(schema.groups(table))[0]) == [0, 0, 1, 2, 3]
-    assert schema.groups(load("b1,class", "1,x")) is None
+    assert len(set(schema.groups(table, load("b1,class", "1,x", "2,y")))) == 6
 
 
 def test_a_schema_outlives_json_with_sorted_keys(schema):

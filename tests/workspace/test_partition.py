@@ -106,3 +106,9 @@ def test_the_landsat_sample_has_its_publishers_split():
     split = partition(landsat())
     assert (len(split.train), len(split.test), len(split.classes)) == (4435, 2000, 6)
     assert "flatters" in split.warnings[0]
+
+
+def test_rows_without_a_group_are_unrelated_across_files(dataset_of, survey):
+    fields = survey.assign(field=[None if row % 2 else f"f{row // 6}" for row in range(240)])
+    split = partition(dataset_of(fields[:180], fields[180:], roles=(("field", "group"),)))
+    assert (len(split.test), split.warnings) == (60, [])

@@ -88,6 +88,18 @@ def test_a_copy_of_the_target_does_not_become_a_feature(dataset_of, survey):
     assert version.schema().roles["code"] == Role.ignored
 
 
+def test_the_corrected_file_keeps_a_copy_of_the_target_in_step(dataset_of, survey):
+    codes = {"forêt": 10, "crop": 20, "water": 30}
+    dataset = dataset_of(survey.assign(code=survey["cover"].map(codes), season="wet"))
+    rows = partition(dataset).train.positions
+    version = versions.corrected(dataset, dict.fromkeys(rows[:30], "crop") | {rows[30]: None})
+    back = Dataset("back", Source.store(versions.corrected_file(version), "back.csv"), target="cover")
+    frame = back.source.load().frame
+    np.testing.assert_array_equal(frame["code"], frame["cover"].map(codes))
+    assert (frame["cover"][rows[:30]] == "crop").all() and (frame["season"] == "wet").all()
+    assert back.schema().roles["code"] == Role.ignored
+
+
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
 def test_the_corrected_file_differs_only_in_those_cells(survey, suffix):
     frame = survey.assign(cover=survey["cover"].map({"forêt": 10, "crop": 20, "water": 30}))

@@ -40,7 +40,7 @@ def stored(data: Path, test: Path | None, flags: options.Flags) -> Iterator["Dat
 def warn_of_reading(dataset: "Dataset") -> None:
     from zayan_core.tables.profile import giveaways
 
-    for source in filter(None, (dataset.source, dataset.test)):
+    for source in dataset.sources:
         terminal.warn(f"{source.name}: {doubt}" for doubt in source.load().doubts)
     if unused := dataset.schema().unused:
         click.echo(f"Not used as features: {quoted(unused)}. `zayan inspect` says why.", err=True)

@@ -7,17 +7,15 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 from xml.etree import ElementTree
 
-import pandas as pd
-
 from zayan_core.errors import ZayanError
 from zayan_core.palette import NAMED
 from zayan_core.palette import colours as usual_colours
 from zayan_core.tables.labels import class_order
-from zayan_core.tables.limits import MAX_CLASSES
 from zayan_core.tables.phrases import quote, quoted
-from zayan_core.tables.schema import Role, Schema
+from zayan_core.tables.schema import Schema
 from zayan_core.tables.spelling import plain_code
 from zayan_core.tables.table import Table
+from zayan_core.tables.target_copies import target_copies
 
 if TYPE_CHECKING:
     from zayan_core.classifier import ZayanClassifier
@@ -99,19 +97,15 @@ class Legend:
 
 def remember_legend(model: "ZayanClassifier", table: Table, schema: Schema) -> None:
     """Samples from a GIS often give each class twice, as a code and a name. Store the one that is not the
-    target, so that a map can have both."""
+    target, so that a map can have both. Give it the table without corrections, which would part the two."""
     labels = schema.labels(table)
-    labels = labels[labels.isin(model.classes_)]
-    for column in schema.named(Role.ignored):
-        if labels.nunique() <= table.distinct(column) <= MAX_CLASSES:
-            pairs = pd.DataFrame(
-                {"label": labels, "other": table.text(column)[labels.index]}
-            ).drop_duplicates()
-            others = [plain_code(text, table.decimal) for text in pairs["other"]]
-            matched = pairs["label"].is_unique and len(set(others)) == len(others) and all(others)
-            if matched and bool(_integers(others)) != bool(_integers(pairs["label"])):
-                model.metadata_["legend"] = dict(zip(pairs["label"], others, strict=True))
-                return
+    for _, lines in target_copies(table, schema, labels[labels.isin(model.classes_)]):
+        pairs = lines.drop_duplicates(["class", "text"])
+        others = [plain_code(text, table.decimal) for text in pairs["text"]]
+        matched = pairs["class"].is_unique and len(set(others)) == len(others) and all(others)
+        if matched and bool(_integers(others)) != bool(_integers(pairs["class"])):
+            model.metadata_["legend"] = dict(zip(pairs["class"], others, strict=True))
+            return
 
 
 def _integers(texts: Iterable[str]) -> list[int] | None:

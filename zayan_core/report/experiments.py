@@ -1,7 +1,6 @@
 """The finished experiments on a run's dataset. Each kind gives its own sentence, table and chart."""
 
 import json
-from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -10,7 +9,6 @@ import pandas as pd
 from zayan_core.report.blocks import Block, Chart, Heading, Section, Table, Warnings
 from zayan_core.report.sections import Scored
 from zayan_core.tables.phrases import count
-from zayan_core.workspace.datasets import Dataset
 from zayan_core.workspace.experiments import Experiment, list_experiments
 from zayan_core.workspace.runs import Plan
 from zayan_core.workspace.versions import FLATTERS_FOLDS
@@ -25,23 +23,13 @@ _TITLES = {
 
 
 def experiments(scored: Scored) -> Section:
-    ours = [each for each in reversed(list_experiments().values()) if _same(each.dataset, scored.dataset)]
+    ours = [each for each in reversed(list_experiments().values()) if scored.dataset.reads_like(each.dataset)]
     blocks = [block for each in ours if each.finished for block in _experiment(each, scored.run.plan)]
     if blocks and scored.dataset.source.edits:
         blocks.insert(0, Warnings([FLATTERS_FOLDS]))
     if unfinished := sum(not each.finished for each in ours):
         blocks.append(f"Left out: {count(unfinished, 'unfinished experiment')} on this table.")
     return Section("Experiments", blocks)
-
-
-def _same(first: Dataset, second: Dataset) -> bool:
-    """The same rows, labels and roles, whatever the files are called and whether a role was guessed."""
-
-    def content(dataset: Dataset) -> tuple:
-        sources = [replace(source, name="") for source in (dataset.source, dataset.test) if source]
-        return sources, replace(dataset.schema(), reasons={})
-
-    return first.digests == second.digests and content(first) == content(second)
 
 
 def _experiment(experiment: Experiment, ours: Plan) -> list[Block]:

@@ -64,7 +64,7 @@ def class_counts(table: Table, schema: Schema) -> pd.DataFrame:
     frame["share"] = frame["rows"] / frame["rows"].sum()
     frame["left_out"] = frame["class"].isin(schema.left_out)
     if groups is not None:
-        frame["groups"] = groups.groupby(labels).nunique()[counts.index].to_numpy()
+        frame["groups"] = pd.Series(groups).groupby(labels).nunique()[counts.index].to_numpy()
     return frame
 
 

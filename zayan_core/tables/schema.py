@@ -11,6 +11,7 @@ import pandas as pd
 from zayan_core.errors import ZayanError
 from zayan_core.tables.labels import name_classes
 from zayan_core.tables.phrases import quote, quoted
+from zayan_core.tables.splits import group_ids
 from zayan_core.tables.table import Table, categorical
 
 
@@ -81,16 +82,22 @@ class Schema:
         """Each row's class, missing where it has none. New spellings join the class that they spell."""
         texts, rows = table.spellings(self._match(table, [self.target])[self.target])
         classes = name_classes(texts, np.bincount(rows), table.decimal, self.classes)
-        return _as_series(categorical([classes[text] for text in texts], rows), self.target)
+        values = categorical([classes[text] for text in texts], rows)
+        return pd.Series(values, name=self.target).astype(values.categories.dtype)
 
-    def groups(self, table: Table) -> pd.Series | None:
-        """Each row's group, or None if there is no such column. A row without one is its own group."""
-        if self.group is None or table.find(self.group) is None:
+    def groups(self, *tables: Table) -> np.ndarray | None:
+        """A number for each row's group, through all these tables; None without a group column.
+
+        A row whose group is blank, or whose table lacks the column, is a group of its own.
+        """
+        if self.group is None:
             return None
-        groups = _as_series(table.categories(self._match(table, [self.group])[self.group]), self.group)
-        alone = groups.index[groups.isna()]
-        groups[alone] = [f"Row {row + 1}" for row in alone]  # real groups are in lower case
-        return groups
+        return group_ids(np.concatenate([self._group_names(table, self.group) for table in tables]))
+
+    def _group_names(self, table: Table, name: str) -> np.ndarray:
+        if table.find(name) is None:
+            return np.full(len(table), None)
+        return np.asarray(table.categories(self._match(table, [name])[name]), dtype=object)
 
     def _match(self, table: Table, names: Iterable[str]) -> dict[str, str]:
         """The table's column for each name."""
@@ -125,7 +132,3 @@ class Schema:
             return cls(values["target"], roles, reasons, classes, tuple(values["left_out"]))
         except (KeyError, TypeError, ValueError) as error:
             raise ZayanError("The stored column roles are damaged.") from error
-
-
-def _as_series(values: pd.Categorical, name: str) -> pd.Series:
-    return pd.Series(values, name=name).astype(values.categories.dtype)

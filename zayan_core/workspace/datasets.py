@@ -87,8 +87,21 @@ class Dataset:
         return hashlib.sha256(self.to_json().encode()).hexdigest()[:16]
 
     @property
+    def sources(self) -> list[Source]:
+        """The table, and then the test file if there is one."""
+        return [source for source in (self.source, self.test) if source]
+
+    @property
     def digests(self) -> list[str]:
-        return [source.digest for source in (self.source, self.test) if source]
+        return [source.digest for source in self.sources]
+
+    def reads_like(self, other: "Dataset") -> bool:
+        """The same rows, labels and roles, whatever the files are called and whether a role was guessed."""
+
+        def content(dataset: Dataset) -> tuple[list[Source], Schema]:
+            return [replace(each, name="") for each in dataset.sources], replace(dataset.schema(), reasons={})
+
+        return self.digests == other.digests and content(self) == content(other)
 
     def schema(self) -> Schema:
         """The roles and classes. Its target is "" if none was chosen and none is evident.
@@ -169,9 +182,8 @@ def add_dataset(dataset: Dataset) -> int:
     """Store a dataset, or find the same one, and make it the latest."""
     values = time.time(), dataset.to_json()
     found = query("UPDATE datasets SET used = ? WHERE content = ? RETURNING id", *values)
-    return (found or query("INSERT INTO datasets (used, content) VALUES (?, ?) RETURNING id", *values))[0][
-        "id"
-    ]
+    rows = found or query("INSERT INTO datasets (used, content) VALUES (?, ?) RETURNING id", *values)
+    return rows[0]["id"]
 
 
 def list_datasets() -> dict[int, Dataset]:

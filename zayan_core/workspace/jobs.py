@@ -49,6 +49,7 @@ def add_job(run_id: int, kind: str) -> int:
 
 def add_task(run_id: int, kind: str, task: str) -> int | None:
     """None if the same job is under way already, as when two tabs ask at once."""
+    latest_task(run_id, kind, task)  # marks one that has died, which would otherwise stand in the way
     sql = (
         "INSERT INTO jobs (run, kind, task, created, state, message) "
         "SELECT ?1, ?2, ?3, ?4, 'starting', 'Starting' WHERE NOT EXISTS (SELECT 1 FROM jobs "

@@ -13,9 +13,9 @@ from zayan_core.tables.labels import class_order
 from zayan_core.tables.phrases import count, quote, quoted
 from zayan_core.tables.roles import check_trainable
 from zayan_core.tables.schema import Role, Schema
-from zayan_core.tables.splits import group_ids, hold_out, repeat_ids, row_hashes
+from zayan_core.tables.splits import hold_out, repeat_ids, row_hashes
 from zayan_core.workspace.datasets import Dataset, Source
-from zayan_core.workspace.store import query
+from zayan_core.workspace.store import file_path, query
 
 TEST_SHARE = 0.2
 FEW_REPEATS = 0.005  # the share of a test file's rows that may repeat training rows and still be scored
@@ -71,8 +71,14 @@ class Partition:
     warnings: list[str]
 
 
-@lru_cache(maxsize=4)
 def partition(dataset: Dataset) -> Partition:
+    path = file_path(dataset.source.digest)
+    return _partition(dataset, path.stat().st_mtime_ns if path.exists() else 0)
+
+
+@lru_cache(maxsize=4)
+def _partition(dataset: Dataset, stored: int) -> Partition:
+    """`stored` is when its file was. A test set goes with its file, so one that comes back is frozen anew."""
     check_trainable(dataset.source.original.load(), dataset.schema())
     rows = _describe(dataset)
     held = rows["file"] == 1 if dataset.test else _frozen_test_set(dataset, rows)
@@ -113,20 +119,16 @@ def partition(dataset: Dataset) -> Partition:
 
 def _describe(dataset: Dataset) -> pd.DataFrame:
     """The rows of both files: file, position, original label, and ids for their copies and groups."""
-    schema, parts = dataset.schema(), []
-    sources = [source for source in (dataset.source, dataset.test) if source]
+    schema, sources = dataset.schema(), dataset.sources
     features = [_features(source, tuple(schema.roles.items())) for source in sources]
-    for number, table in enumerate(source.original.load() for source in sources):
-        named = schema.groups(table)
-        part = {
-            "file": number,
-            "position": np.arange(len(table)),
-            "label": schema.labels(table).astype(object),
-        }
-        parts.append(pd.DataFrame(part | {"named": named}))
-    rows = pd.concat(parts, ignore_index=True)
+    tables = [source.original.load() for source in sources]
+    parts = (
+        {"file": number, "position": np.arange(len(table)), "label": schema.labels(table).astype(object)}
+        for number, table in enumerate(tables)
+    )
+    rows = pd.concat(map(pd.DataFrame, parts), ignore_index=True)
     rows["copy"] = repeat_ids(features[0], np.concatenate([row_hashes(each) for each in features]))
-    rows["group"] = group_ids(rows.pop("named")) if schema.group else rows["copy"]
+    rows["group"] = schema.groups(*tables) if schema.group else rows["copy"]
     return rows
 
 

@@ -11,7 +11,6 @@ import pandas as pd
 from zayan_core.errors import ZayanError
 from zayan_core.files import write_whole
 from zayan_core.tables.schema import Role, Schema
-from zayan_core.tables.splits import group_ids
 from zayan_core.workspace.datasets import Dataset
 from zayan_core.workspace.partition import Partition, Rows
 from zayan_core.workspace.runs import Run, final_note
@@ -47,13 +46,11 @@ class Lessons:
 
 def all_labelled(dataset: Dataset) -> Lessons:
     """For a final model: the rows of both files, but for the classes that are left out."""
-    schema, tables = dataset.schema(), [source.load() for source in (dataset.source, dataset.test) if source]
+    schema, tables = dataset.schema(), [source.load() for source in dataset.sources]
     features = pd.concat([schema.features(table) for table in tables], ignore_index=True)
     labels = pd.concat([schema.labels(table).astype(object) for table in tables], ignore_index=True)
-    kept, groups = (labels.notna() & ~labels.isin(schema.left_out)).to_numpy(), None
-    if schema.group:
-        named = [pd.Series(schema.groups(table), range(len(table)), dtype=object) for table in tables]
-        groups = group_ids(pd.concat(named, ignore_index=True))[kept]
+    kept, groups = (labels.notna() & ~labels.isin(schema.left_out)).to_numpy(), schema.groups(*tables)
+    groups = None if groups is None else groups[kept]
     return Lessons(features[kept], labels[kept].to_numpy(), groups, features[labels.isna()])
 
 

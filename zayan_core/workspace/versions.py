@@ -5,16 +5,17 @@ the dataset that the version came from never change, and `partition` gives both 
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from zayan_core.errors import ZayanError
-from zayan_core.tables.edits import Edit
+from zayan_core.tables.edits import Edit, with_edits
 from zayan_core.tables.phrases import quote, quoted
 from zayan_core.tables.profile import label_spellings
+from zayan_core.tables.target_copies import target_copies
 from zayan_core.tables.write import default_suffix, write_table
 from zayan_core.workspace.datasets import Dataset, add_dataset, delete_dataset, list_datasets, update_dataset
 from zayan_core.workspace.partition import partition
@@ -65,10 +66,22 @@ def changes(before: Dataset, after: Dataset) -> pd.DataFrame:
 
 
 def corrected_file(dataset: Dataset) -> bytes:
-    """The whole table in its own format. It gains no column, since one that
-    told of the changes would be taken for a feature if the file came back."""
-    table = dataset.source.load()
+    """The whole table in its own format.
+
+    It gains no column, since one that told of the changes would be taken for a feature if the file came
+    back. So would a copy of the target that fell out of step with it, so copies are corrected too.
+    """
+    table = with_edits(dataset.source.load(), _edits_of_copies(dataset))
     return write_table(table, pd.DataFrame(index=table.frame.index), default_suffix(table))
+
+
+def _edits_of_copies(dataset: Dataset) -> Iterator[Edit]:
+    table, schema = dataset.source.original.load(), dataset.schema()
+    for column, pairs in target_copies(table, schema, schema.labels(table)):
+        beside = dict(zip(pairs["typed"], pairs["text"], strict=True))
+        for edit in dataset.source.edits:
+            if edit.column == schema.target:
+                yield Edit(column, edit.position, beside.get(edit.text, ""))
 
 
 def _edits(dataset: Dataset, labels: Labels) -> list[Edit]:
