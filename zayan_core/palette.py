@@ -8,18 +8,8 @@ PALETTE = (
     *("#999933", "#7B68C8", "#DDCC77", "#44AA99", "#AA4499", "#CC6677"),
 )
 _NAMES = (
-    "blue",
-    "orange",
-    "green",
-    "pink",
-    "sky",
-    "red",
-    "olive",
-    "violet",
-    "sand",
-    "teal",
-    "purple",
-    "rose",
+    *("blue", "orange", "green", "pink", "sky", "red"),
+    *("olive", "violet", "sand", "teal", "purple", "rose"),
 )
 NAMED = dict(zip(_NAMES, PALETTE, strict=True)) | {"grey": "#8C8C8C", "brown": "#8C5A2B", "white": "#F5F5F5"}
 

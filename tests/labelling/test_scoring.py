@@ -12,9 +12,10 @@ from statsmodels.stats.multitest import multipletests
 
 from tests.labelling.scripted import answer
 from zayan_core import ZayanError
+from zayan_core.analysis.wording import p_words
 from zayan_core.labelling import tables
 from zayan_core.labelling.scoring import score_study
-from zayan_core.labelling.verdict import caveats, p_text, verdict
+from zayan_core.labelling.verdict import caveats, verdict
 from zayan_core.workspace.studies import Key, add_study, close_study, load_deck, load_key
 
 TRUTH = np.arange(30) % 3
@@ -133,4 +134,4 @@ def test_answers_that_were_not_blind_count_only_on_request_and_are_called_that(k
 
 
 def test_a_p_value_is_never_rounded_across_the_level():
-    assert [p_text(p) for p in (0.21875, 0.0497, 1e-9)] == ["p = 0.219", "p = 0.04970", "p < 0.001"]
+    assert [p_words(p) for p in (0.21875, 0.0497, 1e-9)] == ["p = 0.219", "p = 0.04970", "p < 0.001"]

@@ -104,7 +104,7 @@ def test_points_and_flags_that_do_not_apply(zayan, model, X, scene_of):
         "model samples.csv --out x.tif": "not a GeoTIFF",
         "model scene.tif --out x.csv": "is a scene",
         "model scene.tif --out x.tif --bands-in-order": "not in the features' order",
-        "model scene.tif --out x.tif --band red": "NAME=VALUE",
+        "model scene.tif --out x.tif --band red": "FEATURE=BAND",
         "model scene.tif --out x.tif --code 10=a": "whole number",
         "7 scene.tif --out x.tif": "no run 7",
         "absent scene.tif --out x.tif": "no model file",

@@ -8,7 +8,6 @@ from dataclasses import asdict, replace
 import numpy as np
 import pandas as pd
 
-from zayan_core.analysis.intervals import Estimate
 from zayan_core.analysis.scores import HeldOut
 
 USERS, PRODUCERS, TOTAL = "User's accuracy", "Producer's accuracy", "Total"
@@ -38,13 +37,12 @@ def map_agreement(held: HeldOut) -> pd.DataFrame:
     `value`, `low` and `high`. The two disagreements add up to the share of rows that are wrong."""
     margins, resampler = _Margins(held), held.resampler
     accuracy = resampler.share(held.hits)
-    half = resampler.score(lambda weights: (1 + margins.kappa(weights)) / 2)
     quantity, allocation = resampler.score(margins.quantity), resampler.score(margins.allocation)
     # Luck alone makes a sample's class totals differ, which passes some allocation off as quantity.
     luck, most = margins.luck(resampler.weights), 1 - accuracy.low
     estimates = {
         "accuracy": accuracy,
-        "kappa": Estimate(2 * half.value - 1, 2 * half.low - 1, 2 * half.high - 1),
+        "kappa": resampler.coefficient(margins.kappa),
         "quantity": replace(quantity, low=max(quantity.low - luck, 0), high=min(quantity.high, most)),
         "allocation": replace(allocation, high=min(allocation.high + luck, most)),
     }

@@ -41,7 +41,7 @@ def sign_flip(leads: np.ndarray) -> float:
     """
     sizes, times = np.unique(abs(leads[leads != 0]), return_counts=True)
     if len(sizes) < 2:
-        return float(mcnemar(np.sum(leads > 0), np.sum(leads < 0)))
+        return float(mcnemar(int(np.sum(leads > 0)), int(np.sum(leads < 0))))
     total = int(sizes @ times)
     # The positive ones add up to a sum of scaled binomials, whose Fourier transforms multiply.
     turns = np.exp(-2j * np.pi * np.fft.rfftfreq(total + 1))
@@ -121,5 +121,4 @@ def _coefficient(statistic: Statistic, rows: int) -> Estimate:
     """A statistic between −1 and 1, with a resampled interval that keeps a width at perfect agreement."""
     if not rows:
         return NOT_ESTIMABLE
-    half = Resampler(np.arange(rows)).score(lambda weights: (1 + statistic(weights.astype(float))) / 2)
-    return Estimate(2 * half.value - 1, 2 * half.low - 1, 2 * half.high - 1)
+    return Resampler(np.arange(rows)).coefficient(lambda weights: statistic(weights.astype(float)))

@@ -9,11 +9,11 @@ import pandas as pd
 
 from zayan_core.errors import ZayanError
 from zayan_core.tables.phrases import count
-from zayan_core.tables.splits import group_ids
+from zayan_core.tables.splits import commonest, group_ids
 
 UNITS = ("degrees", "metres")
 SMALLEST, LARGEST = 0.001, 2e7  # metres
-NOWHERE = -1  # the block of the rows without coordinates
+NOWHERE = -1  # the block of the rows without coordinates, as `commonest` numbers it
 _EARTH = 6_371_008.8  # the mean radius, in metres
 _BLOCKS_A_FOLD = 5
 _ROUND_SIZES = [float(f"{step}e{power}") for power in range(6, -4, -1) for step in (7, 5, 3, 2, 1.5, 1)]
@@ -53,11 +53,7 @@ class Places:
         """Each row's block. A group stays whole, in the square that holds most of its rows."""
         column, line = (each[self.known].astype(np.int64) for each in self._cells(size))
         squares = pd.factorize(pd.factorize(column)[0] * len(line) + pd.factorize(line)[0])[0]
-        pairs, rows = np.unique(self.groups[self.known] * len(line) + squares, return_counts=True)
-        by_rows = pairs[np.argsort(rows, kind="stable")]
-        homes = np.full(self.groups.max() + 1, NOWHERE)
-        homes[by_rows // len(line)] = by_rows % len(line)  # the last write, the largest count, stays
-        return homes[self.groups]
+        return commonest(squares, self.groups[self.known], self.groups.max() + 1)[self.groups]
 
     def outlines(self, size: float) -> pd.DataFrame:
         """Each `block`'s `west`, `east`, `south` and `north`, in the coordinates' own units."""

@@ -27,13 +27,13 @@ class Estimate:
         return dict(zip((name + end for end in ENDS), (self.value, self.low, self.high), strict=True))
 
 
-_Z = special.ndtri(0.975)
+Z95 = special.ndtri(0.975)
 _UNSEEN = -np.log(0.025)  # what never happened in n trials may still happen this often in n
 NOT_ESTIMABLE = Estimate(np.nan, np.nan, np.nan)
 
 
 def wilson(share: float, size: float) -> Estimate:
-    spread = _Z**2 / size
+    spread = Z95**2 / size
     half = np.sqrt(spread * share * (1 - share) + spread**2 / 4)
     low, high = (np.clip((share + spread / 2 + side) / (1 + spread), 0, 1) for side in (-half, half))
     return Estimate(float(share), float(min(low, share)), float(max(high, share)))
@@ -75,6 +75,10 @@ class Resampler:
         """Any statistic between 0 and 1. It is never taken to be worth more than `most` rows."""
         return self._binomial(*self._resample(statistic, among), most)
 
+    def coefficient(self, statistic: Statistic) -> Estimate:
+        """Any statistic between −1 and 1."""
+        return _signed(self.score(lambda weights: (1 + statistic(weights)) / 2))
+
     def repeated(self, hits: np.ndarray) -> Estimate:
         """The mean share of `hits` (repeats, rows), allowing for the luck of the repeats as well."""
         value, variance, units = self._resample_repeats(hits)
@@ -85,9 +89,9 @@ class Resampler:
         halves = np.atleast_2d((1 + hits.astype(float) - other_hits) / 2)
         value, variance, units = self._resample_repeats(halves)
         # Models that agree on every row are close, but not known to be equal.
-        least = (_UNSEEN / _Z / units / 2) ** 2
+        least = (_UNSEEN / Z95 / units / 2) ** 2
         half = self._binomial(value, max(variance, least), units, most=np.inf)
-        return Estimate(2 * half.value - 1, 2 * half.low - 1, 2 * half.high - 1)
+        return _signed(half)
 
     def mean(self, values: np.ndarray, among: np.ndarray | None = None) -> Estimate:
         """The mean of any quantity, with Student's interval. One row or group cannot give an interval."""
@@ -108,7 +112,7 @@ class Resampler:
         means, everywhere = values.mean(axis=0), np.ones(values.shape[1], dtype=bool)
         value, variance, units = self._resample(lambda weights: weighted_share(weights, means, everywhere))
         if (repeats := len(values)) > 1:
-            widening = (special.stdtrit(repeats - 1, 0.975) / _Z) ** 2  # few repeats say less
+            widening = (special.stdtrit(repeats - 1, 0.975) / Z95) ** 2  # few repeats say less
             variance += values.mean(axis=1).var(ddof=1) / repeats * widening
         return value, variance, units
 
@@ -118,8 +122,13 @@ class Resampler:
         if units < 2:
             return Estimate(value, 0.0, 1.0)
         size = value * (1 - value) / variance if variance > 1e-14 and 0 < value < 1 else units
-        size = min(size, most) * (_Z / special.stdtrit(units - 1, 0.975)) ** 2  # few groups say less
+        size = min(size, most) * (Z95 / special.stdtrit(units - 1, 0.975)) ** 2  # few groups say less
         return wilson(value, size) if self.independent else clopper_pearson(value, size)
+
+
+def _signed(half: Estimate) -> Estimate:
+    """From the scale of 0 to 1, on which intervals are binomial, back to that of −1 to 1."""
+    return Estimate(2 * half.value - 1, 2 * half.low - 1, 2 * half.high - 1)
 
 
 def weighted_share(weights: np.ndarray, hits: np.ndarray, among: np.ndarray) -> np.ndarray:

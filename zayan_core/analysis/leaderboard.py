@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from zayan_core.analysis.agreement import LEVEL, holm, sign_flip
-from zayan_core.analysis.intervals import Estimate
+from zayan_core.analysis.intervals import Z95, Estimate
 from zayan_core.analysis.scores import HeldOut, overall_scores
 
 METRICS = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1", "auc": "AUC"}
@@ -22,7 +22,7 @@ def score_line(held: HeldOut) -> dict[str, float]:
     for name, score in overall_scores(held).iterrows():
         line |= Estimate(*score).columns(name)
     accuracy = line["accuracy"]
-    half = special.ndtri(0.975) * np.sqrt(accuracy * (1 - accuracy) / effective_rows(held))
+    half = Z95 * np.sqrt(accuracy * (1 - accuracy) / effective_rows(held))
     return line | {"wald_low": max(accuracy - half, 0), "wald_high": min(accuracy + half, 1)}
 
 
@@ -92,6 +92,5 @@ def weighting_effect(plain: HeldOut, weighted: HeldOut) -> dict[str, float]:
     support = np.bincount(plain.truth)
     balance = len(plain.truth) / (np.count_nonzero(support) * support[plain.truth])
     recall = plain.resampler.mean((weighted.hits.astype(int) - plain.hits) * balance)
-    return plain.resampler.difference(weighted.hits, plain.hits).columns("accuracy") | recall.columns(
-        "recall"
-    )
+    accuracy = plain.resampler.difference(weighted.hits, plain.hits)
+    return accuracy.columns("accuracy") | recall.columns("recall")

@@ -120,7 +120,7 @@ def _gaps(model: "ZayanClassifier", missing: pd.DataFrame) -> list[str]:
     if rows := complete.any(axis=1).sum():
         sentences.append(
             f"Cells are missing in {count(rows, 'row')} of {quoted(complete.columns[complete.any()])}, "
-            "where the "
-            "training rows had none. Typical values stood in for them, so trust those predictions less."
+            "where the training rows had none. Typical values stood in for them, so trust those "
+            "predictions less."
         )
     return sentences

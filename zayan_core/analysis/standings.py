@@ -9,6 +9,8 @@ from zayan_core.analysis import ranks
 from zayan_core.analysis.agreement import LEVEL
 from zayan_core.analysis.leaderboard import BEHIND, BEST, CLOSE
 from zayan_core.analysis.ranks import Friedman
+from zayan_core.analysis.wording import p_text as p_text
+from zayan_core.analysis.wording import p_words as p_words
 from zayan_core.errors import ZayanError
 from zayan_core.tables.phrases import count, listing
 
@@ -119,14 +121,6 @@ def too_few_tables(models: int, tables: int) -> str:
         f"difference however large it is, so finding none says nothing. "
         f"{'They need' if len(needed) > 1 else 'It needs'} at least {_numbers(needed.values())} tables."
     )
-
-
-def p_text(p: float) -> str:
-    return "" if pd.isna(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def p_words(p: float) -> str:
-    return f"p {'' if p < 0.001 else '= '}{p_text(p)}"
 
 
 def _numbers(numbers: Iterable[int]) -> str:

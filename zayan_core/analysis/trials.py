@@ -2,7 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
+
+from zayan_core.analysis.intervals import Z95
 
 LEAST_TRIALS = 8  # fewer say nothing about any setting
 
@@ -25,7 +26,7 @@ def correlations(values: pd.DataFrame, accuracy: pd.Series) -> pd.DataFrame:
     """Each `setting`'s Pearson correlation `r` with accuracy, with Fisher's interval, highest first."""
     with np.errstate(invalid="ignore", divide="ignore"):
         r = values.astype(float).corrwith(accuracy).clip(-1, 1)
-        centre, half = np.arctanh(r), special.ndtri(0.975) / np.sqrt(len(values) - 3)
+        centre, half = np.arctanh(r), Z95 / np.sqrt(len(values) - 3)
     table = pd.DataFrame({"r": r, "r_low": np.tanh(centre - half), "r_high": np.tanh(centre + half)})
     return table.rename_axis("setting").reset_index().sort_values("r", ascending=False)
 

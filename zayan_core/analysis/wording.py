@@ -59,3 +59,13 @@ def percent_range(value: float, low: float, high: float, *, style: str = ".1%") 
 def ranges(frame: pd.DataFrame, name: str, style: str = ".1%") -> list[str]:
     """A column of text from the columns `name`, `name_low` and `name_high`."""
     return [percent_range(*line, style=style) for line in frame[[name + end for end in ENDS]].to_numpy()]
+
+
+def p_text(p: float) -> str:
+    """A conclusive 0.0497 is not shown as 0.050."""
+    return "< 0.001" if p < 0.001 else number(p, ".5f" if 0.0495 <= p < 0.0505 else ".3f")
+
+
+def p_words(p: float) -> str:
+    """`p = 0.031`, `p < 0.001`."""
+    return f"p {'' if p < 0.001 else '= '}{p_text(p)}"

@@ -31,10 +31,8 @@ def feature_shifts(area: Area, frame: pd.DataFrame) -> pd.DataFrame:
     """
     scaling = area.scaling
     new = area.values(scaling.transform(frame.sample(min(len(frame), _MOST_ROWS), random_state=0)))
-    known, varied = (
-        area.values(area.rows[: area.typical]),
-        np.isfinite(scaling.spreads),
-    )  # the model ignores a constant
+    known = area.values(area.rows[: area.typical])
+    varied = np.isfinite(scaling.spreads)  # the model ignores a constant
     lines = [_line(area, at, known[:, at], new[:, at]) for at in np.flatnonzero(varied).tolist()]
     found = pd.DataFrame(lines, columns=COLUMNS)
     order = np.lexsort([-found["gap"] * found["importance"], ~found["shifted"].astype(bool)])

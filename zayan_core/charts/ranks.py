@@ -29,8 +29,8 @@ def critical_difference(ranks: pd.Series, difference: float, cliques: list[tuple
         )
         side = {"xanchor": "right", "xshift": -4} if place < left else {"xanchor": "left", "xshift": 4}
         figure.add_annotation(x=end, y=depth, text=f"{plain(name)} ({rank:.2f})", showarrow=False, **side)
-    for level, (start, end) in enumerate(cliques):
-        figure.add_trace(_bar([start - 0.03, end + 0.03], 0.4 * (level + 1), 5))
+    for level, (low, high) in enumerate(cliques):
+        figure.add_trace(_bar([low - 0.03, high + 0.03], 0.4 * (level + 1), 5))
     figure.add_trace(_bar([1, last], 0, 1).update(line_color=GREY))
     figure.add_trace(_bar([1, min(1 + difference, last)], bars + left, 2).update(mode="lines+markers"))
     beyond = ", more than the whole scale" if difference > last - 1 else ""

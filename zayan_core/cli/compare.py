@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from zayan_core.workspace.findings import Findings
 
 _PREPARATION = ("subsample", "components", "balance", "feature_noise", "label_noise")
-_ROLES = ("numeric", "category", "id", "ignored", "group", "x", "y")
 
 
 def _list_models(context: click.Context, _: click.Parameter, asked: bool) -> None:
@@ -117,7 +116,7 @@ def _names(paths: tuple[Path, ...]) -> list[str]:
 def _roles_of_tables(paths: tuple[Path, ...], flags: options.Flags) -> list[options.Flags]:
     from zayan_core.tables.read import load_table
 
-    if not any(flags[role] for role in _ROLES):
+    if not any(flags[role] for role in options.ROLES):
         return [{}] * len(paths)
     tables = [load_table(path, options.read_options(flags)) for path in paths]
     chosen = options.role_choices(
@@ -126,7 +125,10 @@ def _roles_of_tables(paths: tuple[Path, ...], flags: options.Flags) -> list[opti
     if missing := [name for name in chosen if not any(table.find(name) for table in tables)]:
         raise ZayanError(f"None of the tables has a column called '{missing[0]}'.")
     return [
-        {role: [name for name in chosen if chosen[name] == role and table.find(name)] for role in _ROLES}
+        {
+            role: [name for name in chosen if chosen[name] == role and table.find(name)]
+            for role in options.ROLES
+        }
         for table in tables
     ]
 

@@ -21,10 +21,13 @@ from zayan_core.cli.spatial import block_cv, block_flags, wants_blocks
 @options.plan_flags
 def cv(data: Path, folds: int, repeats: int, **flags: Any) -> None:
     """Cross-validate on the training rows. Folds are stratified, and keep each --group whole."""
+    from zayan_core.experiments.cv import title
+
     if wants_blocks(flags):
         block_cv(data, folds, repeats, flags)
         return
-    findings = conduct("cv", f"{folds} folds", data, flags, {"folds": folds, "repeats": repeats})
+    choices = {"folds": folds, "repeats": repeats}
+    findings = conduct("cv", title(choices), data, flags, choices)
     if not flags["as_json"]:
         print_summary(findings)
         return

@@ -1,6 +1,5 @@
 """What `zayan train` does once its run is scored: the final model, and the file that leaves the workspace."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,15 +12,19 @@ from zayan_core.files import write_whole
 if TYPE_CHECKING:
     from zayan_core.workspace.runs import Run
 
-
-def export_flags(command: Callable) -> Callable:
-    final = (
-        "Then refit on all labelled rows, test rows too, for mapping. --out gets that model, which has "
-        "no score."
-    )
-    rows = "Put training rows in the --out file, so that on any computer it can flag rows unlike them."
-    command = click.option("--with-training-rows", is_flag=True, help=rows)(command)
-    return click.option("--final", is_flag=True, help=final)(command)
+export_flags = options.together(
+    click.option(
+        "--final",
+        is_flag=True,
+        help="Then refit on all labelled rows, test rows too, for mapping. --out gets that model, which has "
+        "no score.",
+    ),
+    click.option(
+        "--with-training-rows",
+        is_flag=True,
+        help="Put training rows in the --out file, so that on any computer it can flag rows unlike them.",
+    ),
+)
 
 
 def check_export(out: Path | None, flags: options.Flags) -> None:

@@ -80,9 +80,9 @@ def _protect_answers(path: Path) -> None:
 
 def _start(run: int | None = None, name: str = "", **choices: Any) -> "Study":
     from zayan_core.labelling.setup import Draw, start_study
-    from zayan_core.workspace.runs import get_run, list_runs
+    from zayan_core.workspace.runs import get_run, latest_scored
 
-    chosen = get_run(run) if run else next((each for each in list_runs().values() if each.scored), None)
+    chosen = get_run(run) if run else latest_scored()
     if chosen is None:
         raise ZayanError("No model has been trained yet; run `zayan train` first.")
     study = start_study(chosen, draw := Draw(**choices), name)

@@ -1,6 +1,6 @@
 """Flags that several commands share, and the values that they make."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 Flags = dict[str, Any]
 
-_ROLES = {
+ROLES = {
     "numeric": "Use as number features.",
     "category": "Use as category features.",
     "id": "Ids: kept in the output, never learned from.",
@@ -29,7 +29,7 @@ _ROLES = {
 }
 
 
-def _together(*options: Callable) -> Callable:
+def together(*options: Callable) -> Callable:
     def decorate(command: Callable) -> Callable:
         for option in reversed(options):
             command = option(command)
@@ -49,7 +49,7 @@ def _setting_flag(name: str, setting: Setting) -> Callable:
 
 json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 device_flag = click.option("--device", default="auto", help="auto, cpu, cuda or cuda:N.")
-reading_flags = _together(
+reading_flags = together(
     click.option(
         "--separator", help="One character, or tab, semicolon, comma, bar or space. Default: detect."
     ),
@@ -63,7 +63,7 @@ reading_flags = _together(
         "--nodata", multiple=True, help="A value that means missing, besides the usual ones. Repeatable."
     ),
 )
-role_flags = _together(
+role_flags = together(
     *(
         click.option(
             *(["--ignore", role] if role == "ignored" else [f"--{role}"]),
@@ -71,7 +71,7 @@ role_flags = _together(
             metavar="COLUMN",
             help=about,
         )
-        for role, about in _ROLES.items()
+        for role, about in ROLES.items()
     ),
     click.option(
         "--merge",
@@ -81,11 +81,11 @@ role_flags = _together(
     ),
     click.option("--leave-out", multiple=True, metavar="CLASS", help="Leave out the rows of a class."),
 )
-setting_flags = _together(*(_setting_flag(name, setting) for name, setting in SETTINGS.items()))
+setting_flags = together(*(_setting_flag(name, setting) for name, setting in SETTINGS.items()))
 target_flag = click.option(
     "--target", required=True, metavar="COLUMN", help="The column that holds the classes."
 )
-table_flags = _together(
+table_flags = together(
     target_flag,
     click.option("--test", type=FILE, help="The test rows. Default: hold out a fifth of DATA."),
     role_flags,
@@ -97,7 +97,7 @@ seed_flag = click.option(
     default=0,
     help="Seeds the models; the test rows stay the same.",
 )
-plan_flags = _together(
+plan_flags = together(
     click.option("--preset", type=click.Choice(PRESETS), default="fast", help="Default: fast."),
     seed_flag,
     device_flag,
@@ -130,7 +130,7 @@ def read_options(flags: Flags) -> ReadOptions:
 def role_choices(flags: Flags, find: Callable[[str], str | None]) -> dict[str, str]:
     """A flag may be repeated, or list columns with commas where no column has that whole name."""
     chosen: dict[str, str] = {}
-    for role in _ROLES:
+    for role in ROLES:
         for name in (name for text in flags[role] for name in ([text] if find(text) else text.split(","))):
             if chosen.setdefault(name, role) != role:
                 raise ZayanError(f"'{name}' cannot have both the roles {chosen[name]} and {role}.")
@@ -138,11 +138,15 @@ def role_choices(flags: Flags, find: Callable[[str], str | None]) -> dict[str, s
 
 
 def class_choices(flags: Flags) -> dict[str, str | None]:
-    if malformed := [text for text in flags["merge"] if "=" not in text]:
-        raise ZayanError(f"--merge takes LABEL=CLASS, not '{malformed[0]}'.")
-    return {
-        label: name.strip() or None for label, _, name in (text.rpartition("=") for text in flags["merge"])
-    }
+    merged = pairs("--merge", "LABEL=CLASS", flags["merge"])
+    return {label: name.strip() or None for label, name in merged.items()}
+
+
+def pairs(flag: str, form: str, texts: Sequence[str]) -> dict[str, str]:
+    """What a repeated flag was given as NAME=VALUE. The name may hold an equals sign."""
+    if malformed := [text for text in texts if "=" not in text]:
+        raise ZayanError(f"{flag} takes {form}, not '{malformed[0]}'.")
+    return {name: value for name, _, value in (text.rpartition("=") for text in texts)}
 
 
 def check_output(out: Path, inputs: Iterable[Path | None]) -> None:

@@ -1,6 +1,5 @@
 """`zayan predict`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,24 +7,16 @@ import click
 
 from zayan_core.cli import options, terminal
 from zayan_core.errors import ZayanError
-from zayan_core.files import write_whole
 from zayan_core.maps.extra import SUFFIXES, is_tiff
-from zayan_core.progress import Watcher
-from zayan_core.tables.phrases import count
 
 if TYPE_CHECKING:
-    import numpy as np
-    import pandas as pd
-
     from zayan_core.classifier import ZayanClassifier
-    from zayan_core.tables.table import Table
 
 _FOR_SCENES, _FOR_POINTS = ("band", "bands_in_order", "code", "colour", "raw"), ("crs", "x", "y")
 _NO_ROWS = (
     "The model file holds no training rows and is not from this workspace, so nothing is flagged as "
     "unlike them."
 )
-Outcome = tuple[dict[str, Any], str]  # the JSON, and the same in words
 
 
 @click.command()
@@ -73,12 +64,13 @@ def predict(model: str, data: Path, out: Path, **flags: Any) -> None:
     and applicable. A scene gives a map of classes, and a second file with the confidence and applicability.
     """
     from zayan_core.analysis.predictions import model_notes
+    from zayan_core.cli.predicting import of_scene, of_table
 
     options.check_output(out, [data, Path(model) if Path(model).is_file() else None])
     scene = _is_scene(data, out, flags)
     fitted = _open(model, flags)
     with terminal.progress_bar() as update:
-        values, sentence = (_scene if scene else _table)(fitted, data, out, flags, update)
+        values, sentence = (of_scene if scene else of_table)(fitted, data, out, flags, update)
     notes = model_notes(fitted) + [_NO_ROWS] * (flags["applicability"] and not fitted.area_)
     terminal.warn(values["warnings"])
     for note in notes:
@@ -120,99 +112,3 @@ def _open(model: str, flags: options.Flags) -> "ZayanClassifier":
     elif not fitted.area_ and (run := run or run_of_file(path)):
         return open_model(run, flags["device"])
     return fitted
-
-
-def _table(model: "ZayanClassifier", data: Path, out: Path, flags: options.Flags, update: Watcher) -> Outcome:
-    from zayan_core.analysis.predictions import model_nodata, predict_table, trust_warnings
-    from zayan_core.maps.geojson import write_points
-    from zayan_core.tables.read import load_table
-    from zayan_core.tables.write import write_table
-
-    update("Reading the table", 0, None)
-    reading = options.read_options(flags)
-    table = load_table(data, replace(reading, nodata=(*reading.nodata, *model_nodata(model))))
-    places = _places(model, table, flags) if flags["crs"] else None
-    found = predict_table(model, table, watcher=lambda done: update("Predicting", 0.2 + 0.6 * done, None))
-    update("Writing", 0.8, None)
-    added, rows = found.columns, len(found.columns)
-    write_whole(
-        out, write_table(table, added, out.suffix) if places is None else write_points(table, added, places)
-    )
-    warnings = [*table.doubts, *found.warnings, *trust_warnings(found.outside, rows, found.shifts)]
-    values = {"rows": rows, **_trust(found.outside, found.shifts), "warnings": warnings}
-    return values, f"Wrote {count(rows, 'row')} to {out}{_flagged(found.outside, rows)}"
-
-
-def _places(model: "ZayanClassifier", table: "Table", flags: options.Flags) -> "np.ndarray":
-    from zayan_core.analysis.predictions import model_schema
-    from zayan_core.maps.geojson import coordinate_columns, locate
-
-    usual = coordinate_columns(table, model_schema(model))
-    if not ((x := flags["x"] or usual[0]) and (y := flags["y"] or usual[1])):
-        raise ZayanError(f"{table.name} has no evident coordinates; name them with --x and --y.")
-    return locate(table, x, y, flags["crs"])
-
-
-def _scene(model: "ZayanClassifier", data: Path, out: Path, flags: options.Flags, update: Watcher) -> Outcome:
-    from zayan_core.maps.bands import UnmatchedBands
-    from zayan_core.maps.classify import classify_scene
-    from zayan_core.maps.summary import map_files
-
-    try:
-        codes = {name: int(code) for name, code in _pairs("--code", flags["code"]).items()}
-    except ValueError as error:
-        raise ZayanError("--code takes CLASS=N, where N is a whole number.") from error
-    choices = {
-        "bands": _bands(model, data, flags),
-        "codes": codes,
-        "colours": _pairs("--colour", flags["colour"]),
-        "nodata": flags["nodata"],
-        "raw": flags["raw"],
-    }
-    try:
-        found = classify_scene(model, data, out, **choices, watcher=update)
-    except UnmatchedBands as error:
-        raise ZayanError(f"{error} Use --band FEATURE=NUMBER, or --bands-in-order.") from error
-    values = {name: getattr(found, name) for name in ("pixels", "blank", "nodata", "bands", "warnings")}
-    values |= {"quality": str(map_files(out)[2]), "classes": found.classes.to_dict("records")}
-    legend = "".join(
-        f"\n{line['code']:>6}  {line['name']}: {count(line['pixels'], 'pixel')}" for line in values["classes"]
-    )
-    sentence = f"Wrote {count(found.pixels, 'pixel')} to {out} and {values['quality']}"
-    return values | _trust(found.outside, found.shifts), sentence + _flagged(
-        found.outside, found.pixels
-    ) + legend
-
-
-def _bands(model: "ZayanClassifier", data: Path, flags: options.Flags) -> dict[str, Any]:
-    from zayan_core.maps.bands import in_order
-    from zayan_core.maps.extra import require_rasterio
-
-    if not flags["bands_in_order"]:
-        return _pairs("--band", flags["band"])
-    require_rasterio("Classifying a scene")
-    from zayan_core.maps.scene import open_scene
-
-    with open_scene(data) as scene:
-        return in_order(model.preprocessor_.names, scene.bands) | _pairs("--band", flags["band"])
-
-
-def _pairs(flag: str, texts: tuple[str, ...]) -> dict[str, str]:
-    if malformed := [text for text in texts if "=" not in text]:
-        raise ZayanError(f"{flag} takes NAME=VALUE, not '{malformed[0]}'.")
-    return {name: value for name, _, value in (text.rpartition("=") for text in texts)}
-
-
-def _trust(outside: int | None, shifts: "pd.DataFrame | None") -> dict[str, Any]:
-    return {
-        "outside": outside,
-        "shifted": None if shifts is None else shifts.loc[shifts["shifted"], "feature"].tolist(),
-    }
-
-
-def _flagged(outside: int | None, total: int) -> str:
-    return (
-        ""
-        if outside is None
-        else f"; {outside:,} ({outside / total:.1%}) flagged as unlike the training rows"
-    )

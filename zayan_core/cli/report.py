@@ -38,9 +38,9 @@ def report(out: Path, run_id: int | None, as_json: bool) -> None:
 
 def _scored_run(run_id: int | None) -> "Run":
     from zayan_core.workspace.run_rows import load_rows
-    from zayan_core.workspace.runs import get_run, list_runs
+    from zayan_core.workspace.runs import get_run, latest_scored
 
-    run = get_run(run_id) if run_id else next((each for each in list_runs().values() if each.scored), None)
+    run = get_run(run_id) if run_id else latest_scored()
     if run is None:
         raise ZayanError("There is no scored run to report on; train one with `zayan train`.")
     load_rows(run)  # says why, if the run has no test rows

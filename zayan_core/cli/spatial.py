@@ -1,6 +1,5 @@
 """`zayan cv --blocks`: block cross-validation beside the random kind."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -9,22 +8,17 @@ from zayan_core.cli import options, terminal
 from zayan_core.cli.datasets import stored
 from zayan_core.cli.experiment import conduct, print_summary
 
-
-def block_flags(command: Callable) -> Callable:
-    flags = (
-        click.option(
-            "--units",
-            type=click.Choice(["degrees", "metres"]),
-            help="Of the coordinates. Default: degrees if they could be longitudes and latitudes.",
-        ),
-        click.option(
-            "--block-size", type=float, metavar="METRES", help="Default: the largest with five blocks a fold."
-        ),
-        click.option("--blocks", is_flag=True, help="Also hold out whole squares of the map, and compare."),
-    )
-    for flag in flags:
-        command = flag(command)
-    return command
+block_flags = options.together(
+    click.option("--blocks", is_flag=True, help="Also hold out whole squares of the map, and compare."),
+    click.option(
+        "--block-size", type=float, metavar="METRES", help="Default: the largest with five blocks a fold."
+    ),
+    click.option(
+        "--units",
+        type=click.Choice(["degrees", "metres"]),
+        help="Of the coordinates. Default: degrees if they could be longitudes and latitudes.",
+    ),
+)
 
 
 def wants_blocks(flags: options.Flags) -> bool:

@@ -10,10 +10,11 @@ import pandas as pd
 from zayan_core.analysis import agreement
 from zayan_core.analysis.intervals import Estimate
 from zayan_core.analysis.scores import class_scores, confusion
+from zayan_core.analysis.wording import p_words, percent_range
 from zayan_core.labelling.scoring import Rater, Scores
 from zayan_core.labelling.setup import describe
 from zayan_core.labelling.sheets import full_sheet, key_table
-from zayan_core.labelling.verdict import caveats, moment, outcome, p_text, verdict
+from zayan_core.labelling.verdict import caveats, moment, outcome, verdict
 from zayan_core.labelling.words import ID, LABEL, SURE, SURENESS_NAMES, answer_names, beside
 from zayan_core.tables.write import frame_to_csv
 from zayan_core.workspace.answers import answer_log
@@ -40,9 +41,7 @@ def readable(rater: Rater) -> dict[str, str]:
     """The same for people to read."""
 
     def percent(share: Estimate) -> str:
-        return (
-            "not estimable" if np.isnan(share.value) else "{:.1%} ({:.1%} to {:.1%})".format(*astuple(share))
-        )
+        return percent_range(*astuple(share))
 
     return {
         "Annotator": rater.name + (" (not blind)" if rater.not_blind else ""),
@@ -54,8 +53,8 @@ def readable(rater: Rater) -> dict[str, str]:
         "Agreement with the model": percent(rater.agreement),
         "Cohen's kappa": coefficient(rater.kappa),
         **{name.replace("_", " ").capitalize(): f"{rows:,}" for name, rows in rater.paired.items()},
-        "Exact McNemar test": p_text(rater.p),
-        "With Holm's correction": "not applied" if np.isnan(rater.p_holm) else p_text(rater.p_holm),
+        "Exact McNemar test": p_words(rater.p),
+        "With Holm's correction": "not applied" if np.isnan(rater.p_holm) else p_words(rater.p_holm),
         "Result": outcome(rater),
     }
 

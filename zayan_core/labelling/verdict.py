@@ -3,6 +3,7 @@
 import math
 from datetime import UTC, datetime
 
+from zayan_core.analysis.wording import p_words
 from zayan_core.labelling.scoring import Rater, Scores
 from zayan_core.tables.phrases import count, listing, quote, quoted
 
@@ -20,7 +21,7 @@ def verdict(scores: Scores) -> str:
 
 def _of_one(rater: Rater) -> str:
     name, human, model = quote(rater.name), rater.human_accuracy.value, rater.model_accuracy.value
-    rows, test = count(len(rater.rows), "row"), f"exact McNemar {p_text(rater.deciding_p)}"
+    rows, test = count(len(rater.rows), "row"), f"exact McNemar {p_words(rater.deciding_p)}"
     if not rater.winner:
         sentence = (
             f"the result is inconclusive: {name} is right on {human:.0%} and the model on {model:.0%} of the "
@@ -70,9 +71,7 @@ def outcome(rater: Rater) -> str:
     return f"{words} (uncorrected)" if rater.winner and math.isnan(rater.p_holm) else words
 
 
-def p_text(p: float) -> str:
-    """A conclusive 0.0497 is not shown as 0.050."""
-    return "p < 0.001" if p < 0.001 else f"p = {p:.{5 if 0.0495 <= p < 0.0505 else 3}f}"
+p_text = p_words
 
 
 def caveats(scores: Scores) -> list[str]:

@@ -75,10 +75,15 @@ def fold_numbers(labels: np.ndarray, groups: np.ndarray, count: int, seed: int) 
 
 def _strata(classes: np.ndarray, members: np.ndarray) -> np.ndarray:
     """Each group's commonest class; or one stratum for all, where groups are mixed, as sites are."""
-    width = classes.max() + 1
-    pairs, counts = np.unique(members * width + classes, return_counts=True)
-    strata = np.zeros(members.max() + 1, dtype=int)
-    by_count = pairs[np.argsort(counts, kind="stable")]
-    strata[by_count // width] = by_count % width  # the last write, the largest count, stays
+    strata = commonest(classes, members, members.max() + 1)
     pure = np.mean(strata[members] == classes) >= 0.8
-    return strata if pure or len(strata) >= 10 * width else np.zeros_like(strata)
+    return strata if pure or len(strata) >= 10 * (classes.max() + 1) else np.zeros_like(strata)
+
+
+def commonest(codes: np.ndarray, members: np.ndarray, groups: int) -> np.ndarray:
+    """The commonest of the rows' `codes` in each of this many groups; −1 for a group without rows."""
+    width = codes.max() + 1
+    pairs, counts = np.unique(members * width + codes, return_counts=True)
+    by_count, found = pairs[np.argsort(counts, kind="stable")], np.full(groups, -1)
+    found[by_count // width] = by_count % width  # the last write, the largest count, stays
+    return found

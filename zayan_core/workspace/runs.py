@@ -101,6 +101,10 @@ def _run(row: sqlite3.Row, jobs: dict[int, Job]) -> Run:
     return Run(row["id"], row["name"], row["created"], dataset, plan, new_rows, jobs.get(row["id"]))
 
 
+def latest_scored() -> Run | None:
+    return next((each for each in list_runs().values() if each.scored), None)
+
+
 def final_of(run: Run) -> Run | None:
     """The latest final model that was refitted from this run, and is finished or under way."""
     finals = (each for each in list_runs().values() if each.plan.scored_run == run.id)
