@@ -24,21 +24,5 @@ notice = st.container()  # always there, so that the tabs below keep their place
 if study.closed:
     notice.warning(views.CLOSED, icon=":material/lock:")
 
-rows = views.own_order(deck, annotator)
-titles = ["Cards", "Sheet", "Training examples", *(["Practice"] if len(deck.practice) else [])]
-card_tab, sheet_tab, example_tab, *practice_tab = st.tabs(titles, key="view", on_change="rerun")
-if card_tab.open:
-    with card_tab:
-        cards.show_rows(study, annotator, rows, "cards")
-        st.caption(views.READING_CARDS)
-if sheet_tab.open:
-    with sheet_tab:
-        cards.show_rows(study, annotator, rows, "sheet")
-        st.caption(views.READING_SHEET)
-if example_tab.open:
-    with example_tab:
-        views.show_examples(deck)
-if practice_tab and practice_tab[0].open:
-    with practice_tab[0]:
-        cards.show_practice(study)
-        st.caption(f"These are training rows, and your answers to them are not kept. {views.READING_CARDS}")
+tabs = {"Cards": views.show_cards, "Sheet": views.show_sheet, "Training examples": views.show_examples}
+show.tabs("view", tabs | ({"Practice": views.show_practice} if len(deck.practice) else {}), study, annotator)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from zayan_core.experiments.contest import KIND
-from zayan_core.ui import experiments
+from zayan_core.ui import experiments, shell
 from zayan_core.ui.compare import form, one, several
 
 ONE, SEVERAL = "One table", "Several tables"
@@ -19,13 +19,14 @@ scope = st.segmented_control(
     bind="query-params",
 )
 if scope == SEVERAL:
-    header.title("Compare")
+    with header:
+        shell.header("Compare")
     several.page()
 else:
     with header:
         dataset = experiments.begin("Compare")
     earlier = experiments.of_table(KIND, dataset)
-    with form.folded(earlier.values()):
+    with experiments.folded(form.NEW, earlier.values()):
         form.one_table(dataset)
     if earlier:
         experiments.follow(earlier, one.view)

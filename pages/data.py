@@ -7,7 +7,6 @@ import streamlit as st
 
 from zayan_core.charts.data import class_bars
 from zayan_core.charts.style import colours
-from zayan_core.errors import ZayanError
 from zayan_core.tables import profile
 from zayan_core.tables.limits import MAX_CLASSES
 from zayan_core.tables.phrases import count
@@ -43,7 +42,7 @@ with bar.popover("Add a table", icon=":material/add:", key=f"add-{dataset_id}"):
     uploads.offer_samples()
 with bar.popover("Remove", icon=":material/delete:", key=f"remove-{dataset_id}"):
     st.markdown("Your own file, and the runs trained on it, are kept.")
-    if st.button("Remove this table"):
+    if st.button("Remove this table", type="primary"):
         delete_dataset(dataset_id)
         pickers.forget("dataset")
         st.rerun()
@@ -68,13 +67,11 @@ if target and target != schema.target:
     st.rerun()
 
 split = None
-try:
+with show.errors_here():
     if schema.target:
         split = partition(dataset)
     else:
         st.info("Choose the target: the column that holds each sample's class.")
-except ZayanError as problem:
-    show.error(problem)
 
 counts = summary(profile.class_counts, dataset) if schema.target else None
 counts = counts if counts is not None and 0 < len(counts) <= MAX_CLASSES else None
@@ -99,54 +96,48 @@ if split and counts is not None:
 if dataset.source.edits:
     inspection.download_corrected(dataset)
 
-titles = [
-    "Preview",
-    "Columns",
-    "Classes",
-    "Gaps and duplicates",
-    "Profiles",
-    "Map",
-    "Test file",
-    "How it was read",
-]
-tabs = dict(zip(titles, st.tabs(titles, key="data-tab", on_change="rerun"), strict=True))
-title = next(title for title, tab in tabs.items() if tab.open)
-with tabs[title]:
-    match title:
-        case "Preview":
-            inspection.preview(dataset)
-        case "Columns":
-            st.caption(
-                "Double-click a role to change it. Only features are learned from. A group, such as a "
-                "field, is never split between training and testing."
-            )
-            editors.edit_roles(dataset, summary(profile.columns_summary, dataset), save)
-        case "Classes" if counts is None:
-            st.info(f"Choose a target with up to {MAX_CLASSES} classes first.")
-        case "Classes":
-            st.caption(
-                "Give two labels the same class to merge them. Clear a class to treat its rows as "
-                "unlabelled, or untick it to leave them out."
-            )
-            editors.edit_classes(dataset, summary(profile.label_spellings, dataset), save)
-        case "Gaps and duplicates":
-            inspection.quality(dataset)
-        case "Profiles":
-            inspection.profiles(dataset, palette)
-        case "Map":
-            inspection.locations(dataset, palette)
-        case "Test file" if dataset.test:
-            st.markdown(show.safe(f"Models are scored on {dataset.test.name}."))
-            uploads.reading_form(dataset.test, save_test, "test")
-            st.button("Stop using this test file", on_click=save_test, args=[None])
-        case "Test file":
-            st.caption(
-                "With a separate file of labelled rows to score on, all of this table is used for training."
-            )
-            uploads.on_upload(
-                "Upload a test file", "test", lambda data, name: save_test(dataset.source.sibling(data, name))
-            )
-        case _:
-            uploads.reading_form(dataset.source, save_source, "table")
+
+def columns() -> None:
+    st.caption(
+        "Double-click a role to change it. Only features are learned from. A group, such as a field, is "
+        "never split between training and testing."
+    )
+    editors.edit_roles(dataset, summary(profile.columns_summary, dataset), save)
+
+
+def classes() -> None:
+    if counts is None:
+        st.info(f"Choose a target with up to {MAX_CLASSES} classes first.")
+        return
+    st.caption(
+        "Give two labels the same class to merge them. Clear a class to treat its rows as unlabelled, or "
+        "untick it to leave them out."
+    )
+    editors.edit_classes(dataset, summary(profile.label_spellings, dataset), save)
+
+
+def test_file() -> None:
+    if dataset.test:
+        st.markdown(show.safe(f"Models are scored on {dataset.test.name}."))
+        uploads.reading_form(dataset.test, save_test, "test")
+        st.button("Stop using this test file", on_click=save_test, args=[None])
+        return
+    st.caption("With a separate file of labelled rows to score on, all of this table is used for training.")
+    uploads.on_upload(
+        "Upload a test file", "test", lambda data, name: save_test(dataset.source.sibling(data, name))
+    )
+
+
+views = {
+    "Preview": lambda: inspection.preview(dataset),
+    "Columns": columns,
+    "Classes": classes,
+    "Gaps and duplicates": lambda: inspection.quality(dataset),
+    "Profiles": lambda: inspection.profiles(dataset, palette),
+    "Map": lambda: inspection.locations(dataset, palette),
+    "Test file": test_file,
+    "How it was read": lambda: uploads.reading_form(dataset.source, save_source, "table"),
+}
+show.tabs("data-tab", views)
 if dataset.credit:
     st.caption(show.safe(f"Data: {dataset.credit}"))

@@ -58,8 +58,4 @@ else:
     people = len(list_annotators(study.id))
     views["What it can detect"] = lambda: owner.show_power(study.design.rows, study.design.accuracy, people)
 
-key = "closed-study-tab" if study.closed else "open-study-tab"
-for tab, view in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
-    if tab.open:
-        with tab:
-            view()
+show.tabs("closed-study-tab" if study.closed else "open-study-tab", views)

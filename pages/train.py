@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from zayan_core.errors import ZayanError
 from zayan_core.jobs.runner import launch
 from zayan_core.jobs.start import add_training
 from zayan_core.tables.giveaways import giveaways
@@ -13,7 +12,6 @@ from zayan_core.ui.inspection import summary
 from zayan_core.ui.settings import plan_form
 from zayan_core.workspace.datasets import list_datasets
 from zayan_core.workspace.experiments import list_experiments
-from zayan_core.workspace.partition import partition
 from zayan_core.workspace.runs import list_runs
 
 st.title("Train")
@@ -28,13 +26,7 @@ if datasets:
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     with bar:
         dataset_id = pickers.pick_dataset(datasets)
-    try:
-        with st.spinner("Reading the table"):
-            shape = partition(datasets[dataset_id]).train.shape
-    except ZayanError as problem:
-        show.error(problem)
-        shell.link("data", "Put it right on the Data page", dataset=dataset_id)
-    else:
+    if shape := experiments.training_shape(dataset_id, datasets[dataset_id]):
         plan = plan_form(shape, bar)
         show.warnings(summary(giveaways, datasets[dataset_id])["sentence"].head(3))
         if bar.button("Start training", type="primary", icon=":material/play_arrow:"):
@@ -54,11 +46,7 @@ if validations:
 if len(views) == 2:
     trained = next(iter(runs.values())).created
     newest = "Runs" if trained > latest else "Cross-validation"  # its key changes with it, so that it opens
-    opened = st.tabs(list(views), default=newest, key=f"train-{max(trained, latest)}", on_change="rerun")
-    for tab, view in zip(opened, views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view()
+    show.tabs(f"train-{max(trained, latest)}", views, default=newest)
 elif views:
     with st.container(border=True):
         views.popitem()[1]()

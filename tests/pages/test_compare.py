@@ -34,7 +34,7 @@ def labelled(widgets, label):
 def compare(app, models=MODELS):
     labelled(app.multiselect, "Models").set_value(models).run()
     assert any("roughly" in caption.value for caption in app.caption)
-    assert not labelled(app.button, "Compare").click().run().exception
+    assert not labelled(app.button, "Start the comparison").click().run().exception
     return app
 
 
@@ -66,7 +66,9 @@ def test_both_losses_and_folds(open_page, tables):
     app = open_page("compare")
     labelled(app.selectbox, "Loss").set_value("both")
     labelled(app.multiselect, "Models").set_value(["knn"]).run()
-    assert "class" in app.error[0].value and not [each for each in app.button if each.label == "Compare"]
+    assert "class" in app.error[0].value and not [
+        each for each in app.button if each.label == "Start the comparison"
+    ]
     assert charts_in(compare(app, ["zayan"]), "compare-tab", "Class weights") == 2
     labelled(app.selectbox, "Loss").set_value("plain")
     labelled(app.selectbox, "Score on").set_value(5)

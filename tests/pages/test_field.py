@@ -112,7 +112,7 @@ def test_the_spatial_check_from_start_to_maps(open_page, dataset_of, survey):
     for label, value in {"Folds": 2, "Steps": 20}.items():
         next(field for field in app.number_input if field.label == label).set_value(value)
     assert "taken as degrees" in " ".join(each.value for each in app.run().markdown)
-    click(app, "Run the spatial check")
+    click(app, "Start the spatial check")
     for title in ("Errors", "Folds", "Samples", "Each class"):
         assert list(show(app, spatial_tab=title)) == ["Block folds", "Random folds", "Change"]
         assert len(app.get("plotly_chart")) == 1

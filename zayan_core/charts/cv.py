@@ -3,7 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from zayan_core.charts.parts import LEGEND_ABOVE, dots, percent_axis
+from zayan_core.charts.parts import LEGEND_ABOVE, dots_by_place, percent_axis
 from zayan_core.charts.style import ACCENT, RIVAL, finish, named_axis
 
 
@@ -18,14 +18,9 @@ def main_chart(tables: dict[str, pd.DataFrame]) -> go.Figure:
             **place, mode="markers", marker=marker, name=name, legendgroup=name, hovertemplate="%{y:.1%}"
         )
         if "scores" in tables:
-            whole = (
-                tables["scores"]
-                .loc[lambda each, name=name: each["model"] == name]
-                .assign(place=count + shift)
-            )
-            trace = dots(whole, "place", "accuracy", name, colour)
+            whole = tables["scores"][tables["scores"]["model"] == name]
             figure.add_trace(
-                trace.update(showlegend=False, hovertemplate=trace.hovertemplate.removeprefix("%{x}: "))
+                dots_by_place(whole, "accuracy", name, colour, count + shift).update(showlegend=False)
             )
     axis = named_axis([*(f"Fold {number + 1}" for number in range(count)), "All folds"])
     return finish(

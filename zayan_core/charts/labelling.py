@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from zayan_core.charts.parts import KEY_ONLY, LEGEND_ABOVE, percent_axis
 from zayan_core.charts.style import ACCENT, GREY, colours, finish, named_axis, plain
 
 # Colour is for classes, so the sides differ in shape.
@@ -23,8 +24,8 @@ def power_chart(power: pd.Series, accuracy: float, enough: float) -> go.Figure:
     figure.add_vline(
         accuracy, line={"color": GREY, "width": 1}, annotation_text="Model", annotation_position="top"
     )
-    xaxis = {"title": "The annotator's true accuracy", "tickformat": ".0%", "range": [0, 1.01]}
-    yaxis = {"title": "Chance of a conclusive result", "tickformat": ".0%", "range": [0, 1.03]}
+    xaxis = percent_axis("The annotator's true accuracy", range=[0, 1.01])
+    yaxis = percent_axis("Chance of a conclusive result", range=[0, 1.03])
     return finish(figure, 320, xaxis=xaxis, yaxis=yaxis)
 
 
@@ -70,9 +71,9 @@ def _paired(scores: pd.DataFrame, title: str) -> go.Figure:
             hoverinfo="text",
             showlegend=False,
         )
-    xaxis = {"title": title, "tickformat": ".0%", "showgrid": True, "zeroline": False}
+    xaxis = percent_axis(title, showgrid=True)
     yaxis = named_axis(names, range=[len(names) - 0.5, -0.5])
-    legend = {"orientation": "h", "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False}
+    legend = LEGEND_ABOVE | KEY_ONLY
     return finish(figure, 120 + 16 * (len(sides) + 1) * len(names), xaxis=xaxis, yaxis=yaxis, legend=legend)
 
 

@@ -6,7 +6,7 @@ import plotly.express as px
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale, unlabel_rgb
 
-from zayan_core.charts.parts import LEGEND_ABOVE, marker_line
+from zayan_core.charts.parts import KEY_ONLY, LEGEND_ABOVE, marker_line
 from zayan_core.charts.style import (
     ACCENT,
     GREY,
@@ -30,9 +30,7 @@ def class_picture(places: np.ndarray, names: list[str], colours: list[str]) -> g
         marker = {"color": colour, "symbol": "square", "size": 14}
         figure.add_scatter(x=[None], y=[None], mode="markers", marker=marker, name=plain(shortened(name)))
     below = {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 0} if len(names) <= 12 else {}
-    return figure.update_layout(
-        showlegend=True, legend=below | {"itemclick": False, "itemdoubleclick": False}
-    )
+    return figure.update_layout(showlegend=True, legend=below | KEY_ONLY)
 
 
 def trust_picture(applicable: np.ndarray) -> go.Figure:

@@ -11,6 +11,7 @@ from zayan_core.analysis.intervals import ENDS
 from zayan_core.charts.style import GREY, plain, translucent
 
 LEGEND_ABOVE = {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0}
+KEY_ONLY = {"itemclick": False, "itemdoubleclick": False}  # for a legend whose entries are not the data
 TINT = translucent(GREY, 0.07)  # sets a panel off from the page, in either theme
 
 

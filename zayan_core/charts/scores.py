@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from zayan_core.analysis import accuracy
 from zayan_core.charts.parts import (
+    KEY_ONLY,
     LEGEND_ABOVE,
     TINT,
     cell_labels,
@@ -29,6 +30,7 @@ from zayan_core.charts.style import (
     shortened,
     translucent,
 )
+from zayan_core.workspace.results import FOREST
 
 _LABELLED_CLASSES = 20  # beyond this, the counts no longer fit in their cells
 _UPRIGHT_CLASSES = 10  # up to this, names are wrapped so that they need not be slanted
@@ -52,14 +54,15 @@ def intervals(scores: pd.DataFrame, marks: list[str], title: str) -> go.Figure:
             hovertext=f"{plain(name)}: {row['value']:.1%} ({row['low']:.1%} to {row['high']:.1%})",
             hoverinfo="text",
         )
-    xaxis = {"title": title, "tickformat": ".1~%", "showgrid": True, "zeroline": False}
+    xaxis = percent_axis(title, showgrid=True)
     yaxis = named_axis(scores.index, range=[len(scores) - 0.6, -0.8])
     return finish(figure, 100 + 38 * len(scores), xaxis=xaxis, yaxis=yaxis, showlegend=False)
 
 
 def model_comparison(accuracy: pd.Series, rivals: pd.DataFrame) -> go.Figure:
     scores = pd.concat([accuracy.to_frame("ZAYAN").T, rivals[accuracy.index]])
-    return intervals(scores, [ACCENT, *[GREY] * len(rivals)], "Accuracy, with 95% interval")
+    marks = [ACCENT, *(RIVAL if name == FOREST else GREY for name in rivals.index)]
+    return intervals(scores, marks, "Accuracy, with 95% interval")
 
 
 def class_accuracy(by_class: pd.DataFrame) -> go.Figure:
@@ -91,7 +94,7 @@ def class_accuracy(by_class: pd.DataFrame) -> go.Figure:
         120 + 40 * len(by_class),
         xaxis=percent_axis("Accuracy of the class, with 95% interval", showgrid=True),
         yaxis=named_axis(by_class["class"], range=[len(by_class) - 0.5, -0.5]),
-        legend=LEGEND_ABOVE | {"itemclick": False, "itemdoubleclick": False},
+        legend=LEGEND_ABOVE | KEY_ONLY,
     )
 
 

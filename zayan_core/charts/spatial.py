@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from zayan_core.charts.data import sample_map
 from zayan_core.charts.parts import LEGEND_ABOVE, dots_by_place, percent_axis
-from zayan_core.charts.style import ACCENT, GREY, WRONG, colours, finish, named_axis, translucent
+from zayan_core.charts.style import ACCENT, GREY, RIGHT_AND_WRONG, colours, finish, named_axis, translucent
 from zayan_core.experiments.spatial import SCHEMES
 
 MOST_POINTS, _MOST_OUTLINES = 10_000, 2000
@@ -20,7 +20,7 @@ def main_chart(tables: Tables) -> go.Figure:
 def error_map(tables: Tables, scheme: str) -> go.Figure:
     points = _drawn(tables)
     labels = np.where(points[f"{scheme}_prediction"] == points["class"], "Right", "Wrong")
-    figure = _map(tables, points, labels, {"Right": translucent(ACCENT, 0.45), "Wrong": WRONG})
+    figure = _map(tables, points, labels, RIGHT_AND_WRONG)
     figure.update_traces(marker={"symbol": "x", "size": 7}, selector={"name": "Wrong"})
     return _outlined(figure, tables["outlines"].assign(colour=GREY), 0) if scheme == "blocks" else figure
 

@@ -16,6 +16,9 @@ def translucent(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
+RIGHT_AND_WRONG = {"Right": translucent(ACCENT, 0.45), "Wrong": WRONG}
+
+
 def plain(text: object) -> str:
     """Plotly reads tags and entities in any text."""
     return html.escape(str(text), quote=False)

@@ -55,11 +55,10 @@ def form(dataset: Dataset) -> None:
     plan = plan_form(shape, bar)
     with bar:
         rounds = experiments.fold_options(repeats=True)
-    with experiments.told_here():
-        with choices:
-            chooser = {"table": _table, "sweep": _sweep}.get(kind)
-            study = chooser(plan, shape) if chooser else {"curve": kind}
-        experiments.start("Start", "ablation", title(study), dataset, plan, study | rounds)
+    with choices:
+        chooser = {"table": _table, "sweep": _sweep}.get(kind)
+        study = chooser(plan, shape) if chooser else {"curve": kind}
+    experiments.start("Start the ablation", "ablation", title(study), dataset, plan, study | rounds)
 
 
 def _table(plan: Plan, shape: tuple[int, int]) -> dict[str, Any]:
@@ -88,7 +87,7 @@ def view(experiment: Experiment, findings: Findings) -> None:
     views = {"Chart": _chart, "Differences": _differences, "Table": _summary}
     if findings.tables["axes"].at[0, "kind"] in ("table", "sweep"):
         del views["Differences"]
-    experiments.tabs(experiment, findings, views)
+    show.tabs("ablation-tab", views, experiment, findings)
 
 
 def _chart(experiment: Experiment, findings: Findings) -> None:

@@ -8,16 +8,14 @@ import streamlit as st
 
 from zayan_core.analysis.redundancy import accuracy_change
 from zayan_core.analysis.wording import percent_range
-from zayan_core.jobs import runner
-from zayan_core.jobs.start import add_training
 from zayan_core.tables.phrases import count
-from zayan_core.ui import progress, shell, show
-from zayan_core.ui.diagnostics import held_of, remembered, rows_of, waiting
+from zayan_core.ui import retraining, shell, show
+from zayan_core.ui.diagnostics import held_of, remembered, rows_of
 from zayan_core.ui.inspection import download_corrected
 from zayan_core.workspace import versions
 from zayan_core.workspace.datasets import Dataset, delete_dataset
 from zayan_core.workspace.run_rows import row_names
-from zayan_core.workspace.runs import Run, list_runs
+from zayan_core.workspace.runs import Run
 
 RESETS = "label-resets"  # part of each editor's key, since an editor would otherwise go on showing its edits
 
@@ -40,10 +38,8 @@ class Choices:
     """The cells under "Your label": a class, the word for none, or empty for no change."""
 
     def __init__(self, run: Run) -> None:
-        self.run, classes = (
-            run,
-            [name for name in rows_of(run).classes if name in _dataset(run).schema().classes.values()],
-        )
+        self.run, kept = run, _dataset(run).schema().classes.values()
+        classes = [name for name in rows_of(run).classes if name in kept]
         self.no_label = "(no label)"
         while self.no_label in classes:
             self.no_label = f"({self.no_label})"
@@ -81,19 +77,12 @@ def offer(run: Run) -> None:
     with st.container():  # one element whatever it holds, so that what follows keeps its place
         if not (version := _version(run)):
             return
-        found = (each for each in list_runs().values() if (each.dataset, each.plan) == (version, run.plan))
-        if (retrained := next(found, None)) and retrained.scored:
+        if (retrained := retraining.found(run, version)) and retrained.scored:
             st.info(_outcome(run, retrained))
             shell.link("results", "See the new model's results", run=retrained.id)
-        elif retrained and retrained.job and retrained.active:
-            waiting(retrained.job.id)
         else:
-            if retrained:
-                progress.show_ending(retrained)
             changes = count(len(_changes(_dataset(run), version)), "change")
-            if st.button(f"Retrain with {changes}", type="primary", icon=":material/play_arrow:"):
-                runner.launch(add_training(version, run.plan)[1])
-                st.rerun()
+            retraining.offer(run, version, f"Retrain with {changes}")
 
 
 @remembered()
@@ -104,13 +93,7 @@ def _outcome(run: Run, retrained: Run) -> str:
     ):
         return "The new version's columns or classes were changed, so its test rows differ from this run's."
     line = accuracy_change(held_of(run), held_of(retrained)).iloc[0]
-    outcome = (
-        "a real loss"
-        if line["change_high"] < 0
-        else "a real gain"
-        if line["change_low"] > 0
-        else "within noise"
-    )
+    outcome = retraining.outcome(line)
     change = percent_range(line["change"], line["change_low"], line["change_high"], style="points")
     return (
         f"With your changes the model is right on {line['after']:.1%} of the same {line['rows']:,.0f} "
@@ -134,7 +117,7 @@ def changes(run: Run) -> None:
     download_corrected(version)
     with st.popover("Undo all", icon=":material/undo:"):
         st.markdown("The new version is removed. Runs that were trained on it are kept.")
-        if st.button("Undo all changes"):
+        if st.button("Undo all changes", type="primary"):
             delete_dataset(version_id)
             reset()
             st.rerun()

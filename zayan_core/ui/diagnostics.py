@@ -1,6 +1,7 @@
 """What the pages that look inside a model share: the run, its stored findings, and waiting for them."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import pandas as pd
@@ -8,7 +9,6 @@ import streamlit as st
 
 from zayan_core.analysis.scores import HeldOut
 from zayan_core.analysis.verdict import beats_guessing
-from zayan_core.errors import ZayanError
 from zayan_core.jobs import runner
 from zayan_core.jobs.start import add_diagnosis
 from zayan_core.ui import pickers, progress, shell, show
@@ -63,8 +63,7 @@ def scored_run(title: str, *, verdict: bool = False) -> Run:
 
     A useless model always gets its `verdict`, lest its pictures be taken for findings.
     """
-    header = st.container(horizontal=True, vertical_alignment="center")
-    header.title(title)
+    header = shell.header(title)
     if not (runs := list_runs()):
         shell.empty("No model has been trained yet.", "train", "Train a model")
     with header:
@@ -84,10 +83,7 @@ def scored_run(title: str, *, verdict: bool = False) -> Run:
 
 def tabs(run: Run, key: str, views: Mapping[str, Callable[[Run], None]]) -> None:
     """Only the open tab is worked out, and its widgets redraw nothing outside it."""
-    for tab, view in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
-        if tab.open:
-            with tab:
-                _view(run, view)
+    show.tabs(key, {title: partial(_view, run, view) for title, view in views.items()})
 
 
 @st.fragment
@@ -95,10 +91,8 @@ def _view(run: Run, view: Callable[[Run], None]) -> None:
     """A fragment reruns outside the page, so it sees for itself to errors and to a run that was deleted."""
     if not run.folder.exists():
         st.rerun()
-    try:
+    with show.errors_here():
         view(run)
-    except ZayanError as problem:
-        show.error(problem)
 
 
 def ready(run: Run, task: Task) -> bool:

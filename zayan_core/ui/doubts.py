@@ -1,8 +1,7 @@
 """The Doubts page's two lists: labels to check, and rows to label."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
-from pathlib import PurePath
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ from zayan_core.charts.doubts import profile_chart
 from zayan_core.charts.style import colours
 from zayan_core.errors import ZayanError
 from zayan_core.tables.phrases import count, quote
-from zayan_core.tables.write import default_suffix, write_table
 from zayan_core.ui import corrections, show
 from zayan_core.ui.diagnostics import finding, note, ready, remembered, rows_of
 from zayan_core.workspace.findings import Task
@@ -25,7 +23,6 @@ from zayan_core.workspace.runs import Run
 OUT_OF_FOLD, UNLABELLED = Task.of("out_of_fold"), Task.of("unlabelled")
 _LISTED = 300
 _PROFILED_CELLS = 10**6
-_PERCENT = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, step=0.01, width=130)
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,14 +158,14 @@ def _editor(run: Run, ranking: Ranking, key: str) -> None:
         st.session_state[f"{key}-looked-at"] = st.session_state[f"{key}-look"]["row"]
 
     config: dict[str, Any] = {
-        "Confidence": _PERCENT,
+        "Confidence": show.PERCENT_BAR,
         "Lead": st.column_config.NumberColumn(format="percent", step=0.001, help="Over the second class."),
         "Your label": st.column_config.SelectboxColumn(options=choices.options, width=170),
         "Look": st.column_config.ButtonColumn(type="tertiary", on_click=look, key=f"{key}-look", width=60),
     }
     st.data_editor(
         frame,
-        height=36 + 35 * min(len(frame), 7),
+        height=show.table_height(frame, 7),
         hide_index=True,
         disabled=[name for name in frame if name not in ("Your label", "Look")],
         column_config=config,
@@ -190,12 +187,10 @@ def _coordinates(rows: Rows, listed: np.ndarray) -> dict[str, list[str]]:
 
 
 def _download(ranking: Ranking) -> None:
-    """The user's own rows as they were typed, in this order, so that they can be opened in a GIS."""
+
     added = ranking.lines.drop(columns="Label", errors="ignore").rename(columns=str.lower).round(6)
     added = added.assign(rank=np.arange(len(added)) + 1).set_axis(ranking.rows.positions[added.index])
-    suffix = default_suffix(table := ranking.rows.source.load())
-    file = f"{PurePath(table.name).stem}-{ranking.name.lower().replace(' ', '-')}{suffix}"
-    show.download_file(ranking.name, partial(write_table, table, added, suffix), file)
+    show.download_rows(ranking.name, ranking.rows.source.load(), added, ranking.name)
 
 
 def _profile(run: Run, ranking: Ranking, line: int) -> None:

@@ -65,11 +65,10 @@ def edit_classes(dataset: Dataset, spellings: pd.DataFrame, save: Save) -> None:
                 changed = replace(changed, left_out=others if edit["Use"] else (*others, name))
         return changed
 
+    typed = ("“" + spellings["as_typed"] + "”").replace("“”", "(blank)")  # the marks show stray spaces
     frame = pd.DataFrame(
         {
-            "As typed": ("“" + spellings["as_typed"] + "”").replace(
-                "“”", "(blank)"
-            ),  # the marks show stray spaces
+            "As typed": typed,
             "Rows": spellings["rows"],
             "Class": spellings["class"],
             "Use": ~spellings["class"].isin(dataset.schema().left_out),

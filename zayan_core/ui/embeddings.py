@@ -9,7 +9,7 @@ import streamlit as st
 from zayan_core.analysis.geometry import NEIGHBOURS
 from zayan_core.analysis.projection import FEWEST, METHODS
 from zayan_core.charts import embeddings as charts
-from zayan_core.charts.style import GREY, WRONG, colours
+from zayan_core.charts.style import RIGHT_AND_WRONG, colours
 from zayan_core.ui import selection, show
 from zayan_core.ui.diagnostics import finding, held_of, note, ready, remembered, rows_of
 from zayan_core.workspace.findings import Task
@@ -25,15 +25,7 @@ _OPTIONS: dict[str, tuple[Any, ...]] = {
     "perplexity": (["t-SNE"], _REACH, st.slider, "Perplexity", 2, 100, 30),
     "neighbours": (["UMAP"], _REACH, st.slider, "Neighbours", 2, 100, 15),
     "min_distance": (["UMAP"], "Lower packs islands tighter.", st.slider, "Least distance", 0.0, 0.9, 0.1),
-    "seed": (
-        ["t-SNE", "UMAP"],
-        "Trust the shapes that survive another.",
-        st.number_input,
-        "Seed",
-        0,
-        9999,
-        0,
-    ),
+    "seed": (["t-SNE", "UMAP"], "Trust the shapes that stay.", st.number_input, "Seed", 0, 9999, 0),
     "across": (["PCA"], "The first holds the most variance.", st.number_input, "Component across", 1, 20, 1),
     "up": (["PCA"], None, st.number_input, "Component up", 1, 20, 2),
 }
@@ -141,10 +133,7 @@ def _shades(run: Run, shown: pd.DataFrame, shade: int) -> tuple[pd.Series, dict[
         return column_values(test, name).iloc[finding(run, SPACE, "rows")["row"].head(len(shown))], None
     if _SHADES[shade] == "Errors":
         right = shown["True class"] == shown["Prediction"]
-        return pd.Series(np.where(right, "Right", "Wrong"), name="Prediction"), {
-            "Right": GREY,
-            "Wrong": WRONG,
-        }
+        return pd.Series(np.where(right, "Right", "Wrong"), name="Prediction"), RIGHT_AND_WRONG
     return shown[_SHADES[shade]], None if _SHADES[shade] == "Confidence" else palette
 
 

@@ -1,13 +1,12 @@
 """What the experiment pages share: the table, the start button, and following an experiment."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
 
-from zayan_core.errors import ZayanError
 from zayan_core.experiments.rounds import MOST_REPEATS
 from zayan_core.experiments.samples import MOST_FOLDS
 from zayan_core.jobs import runner
@@ -27,41 +26,41 @@ View = Callable[[Experiment, Findings], None]
 
 
 def page(title: str, kind: str, new: str, form: Callable[[Dataset], None], view: View) -> None:
-    """A whole page: the form, which folds away once there is something to show, and the experiments."""
+    """A whole page: the form, and the experiments on the chosen table."""
     dataset = begin(title)
     earlier = of_table(kind, dataset)
-    latest = next((each.created for each in earlier.values()), 0)  # a new key closes the form
-    with st.expander(new, not earlier, key=f"new-{kind}-{latest}", icon=":material/add:"):
+    with folded(new, earlier.values()):
         form(dataset)
     if earlier:
         follow(earlier, view)
 
 
 @contextmanager
-def told_here() -> Iterator[None]:
-    """Show a problem in its place, and go on with the rest of the page."""
-    try:
+def folded(label: str, earlier: Iterable[Experiment]) -> Iterator[None]:
+    """A form's frame. It is open until there is something to show, and each new experiment closes it."""
+    latest = max((each.created for each in earlier), default=0)
+    with st.expander(label, not latest, key=f"{label}-{latest}", icon=":material/add:"), show.errors_here():
         yield
-    except ZayanError as problem:
-        show.error(problem)
 
 
 def begin(title: str) -> Dataset:
     """Begin a page with its title and table. The page ends here unless the table can be trained on."""
-    header = st.container(horizontal=True, vertical_alignment="center")
-    header.title(title)
+    header = shell.header(title)
     if not (datasets := list_datasets()):
         shell.empty("There is no table yet.", "data", "Upload a table or take the sample")
     with header:
         chosen = pickers.pick_dataset(datasets, label_visibility="collapsed")
-    try:
-        with st.spinner("Reading the table"):
-            partition(datasets[chosen])
-    except ZayanError as problem:
-        show.error(problem)
-        shell.link("data", "Put it right on the Data page", dataset=chosen)
+    if not training_shape(chosen, datasets[chosen]):
         st.stop()
     return datasets[chosen]
+
+
+def training_shape(dataset_id: int, dataset: Dataset) -> tuple[int, int] | None:
+    """The training rows and features; or None, after showing why the table cannot be trained on."""
+    with show.errors_here(), st.spinner("Reading the table"):
+        return partition(dataset).train.shape
+    shell.link("data", "Put it right on the Data page", dataset=dataset_id)
+    return None
 
 
 def of_table(kind: str, dataset: Dataset) -> dict[int, Experiment]:
@@ -111,17 +110,22 @@ def scheduler() -> str:
 
 def start(label: str, kind: str, name: str, dataset: Dataset, plan: Plan, options: dict[str, Any]) -> None:
     """The button that starts an experiment, beside the time that it should take."""
-    try:
-        fits, seconds = expected(kind, dataset, plan, options)
-    except ZayanError as problem:
-        show.error(problem)
-        return
-    if start_button(label, fits, seconds):
-        experiment, job_id = add(kind, name, dataset, plan, options, scheduler())
-        if job_id:
-            runner.launch(job_id)
-        pickers.choose("experiment", experiment.id)
-        st.rerun()
+    with show.errors_here():
+        if start_button(label, *expected(kind, dataset, plan, options)):
+            pickers.choose("experiment", launch(kind, name, dataset, plan, options).id)
+            st.rerun()
+
+
+def launch(kind: str, name: str, dataset: Dataset, plan: Plan, options: dict[str, Any]) -> Experiment:
+    experiment, job_id = add(kind, name, dataset, plan, options, scheduler())
+    if job_id:
+        runner.launch(job_id)
+    return experiment
+
+
+def resume(experiment: Experiment) -> None:
+    if job_id := add_experiment_job(experiment.id, scheduler()):
+        runner.launch(job_id)
 
 
 def start_button(label: str, fits: int, seconds: float) -> bool:
@@ -144,10 +148,10 @@ def follow(experiments: Mapping[int, Experiment], view: View) -> None:
 
 def _actions(experiment: Experiment) -> None:
     if not experiment.finished and st.button("Resume", icon=":material/resume:"):
-        if job_id := add_experiment_job(experiment.id, scheduler()):
-            runner.launch(job_id)
+        resume(experiment)
         st.rerun()
     with st.popover("Delete", icon=":material/delete:", key=f"delete-experiment-{experiment.id}"):
+        st.markdown("Its tables and charts will be gone. Runs that were trained from it are kept.")
         if st.button("Delete this experiment", type="primary"):
             delete_experiment(experiment.id)
             pickers.forget("experiment")
@@ -162,7 +166,7 @@ def _body(shown: Experiment, view: View) -> None:
     with st.container():  # one element whatever it holds, so that the view below keeps its place
         _state(experiment)
         show.warnings([FLATTERS_FOLDS] if experiment.dataset.source.edits else [])
-    with told_here():
+    with show.errors_here():
         if findings := experiment.findings():
             view(experiment, findings)
 
@@ -177,15 +181,6 @@ def _state(experiment: Experiment) -> None:
         show.error(job.message)
     else:
         st.info("This was stopped before it finished. Resuming repeats none of its finished fits.")
-
-
-def tabs(experiment: Experiment, findings: Findings, views: Mapping[str, View]) -> None:
-    """Only the open tab is worked out."""
-    opened = st.tabs(list(views), key=f"{experiment.kind}-tab", on_change="rerun")
-    for tab, view in zip(opened, views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view(experiment, findings)
 
 
 def train_button(label: str, dataset: Dataset, plan: Plan, name: str) -> None:

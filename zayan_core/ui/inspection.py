@@ -71,8 +71,7 @@ def quality(dataset: Dataset) -> None:
     if len(copies):
         st.markdown(
             f"**{count(copies['repeat'].sum(), 'duplicate row')}**, with the same features as an earlier "
-            "one. "
-            "Sets of duplicates with conflicting labels: "
+            "one. Sets of duplicates with conflicting labels: "
             f"{copies.loc[copies['conflict'], 'set'].nunique():,}."
         )
         listed = copies.sort_values("conflict", ascending=False, kind="stable")[
@@ -98,8 +97,7 @@ def profiles(dataset: Dataset, palette: dict[str, str]) -> None:
         show.chart(charts.profile_boxes(ranges, palette), "Class profiles")
         st.caption(
             "Each box spans the middle half of a class, and its whiskers the middle 90%, in the "
-            "feature's own units. "
-            "Boxes that do not overlap mark a feature that tells those classes apart."
+            "feature's own units. Boxes that do not overlap mark a feature that tells those classes apart."
         )
         show.download(ranges, "Class profiles")
 

@@ -12,9 +12,9 @@ from zayan_core.workspace.results import Results, load_results
 from zayan_core.workspace.runs import Run, curves, final_note, list_runs, scored_run_of
 
 READING_CURVES = (
-    "Stage 1 learns an embedding for each feature; stage 2 learns the classes. Losses should mostly "
-    "fall. The validation "
-    "curves come from training rows that are set aside, and end where those rows rejoin training."
+    "Stage 1 learns an embedding, a list of numbers, for each feature; stage 2 learns the classes. Losses "
+    "should mostly fall. The validation curves come from training rows that are set aside, and end where "
+    "those rows rejoin training."
 )
 
 

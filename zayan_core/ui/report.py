@@ -7,6 +7,7 @@ import streamlit as st
 from zayan_core.report.methods import methods
 from zayan_core.report.page import render
 from zayan_core.report.sections import IMPORTANCE
+from zayan_core.ui import show
 from zayan_core.ui.diagnostics import ready, results_of, rows_of
 from zayan_core.workspace.runs import Run
 
@@ -17,15 +18,8 @@ def report(run: Run) -> None:
         "the accuracy, importance, curves and settings, and this run's labelling studies and experiments."
     )
     if ready(run, IMPORTANCE):
-        st.download_button(
-            "Download the report",
-            partial(render, run),
-            f"report-run-{run.id}.html",
-            "text/html",
-            on_click="ignore",
-            type="primary",
-            icon=":material/download:",
-        )
+        file = f"report-run-{run.id}.html"
+        show.download_button("Download the report", partial(render, run), file, type="primary")
     st.subheader("Methods")
     st.code(methods(run, rows_of(run), results_of(run)), None, wrap_lines=True)
     st.caption("Written from this run's own settings, for you to copy into a paper.")

@@ -1,8 +1,5 @@
 """The test rows that were picked on the map: a list to download, and a close look at one."""
 
-from functools import partial
-from pathlib import PurePath
-
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -11,15 +8,14 @@ from zayan_core.analysis.importance import row_against_class
 from zayan_core.charts.embeddings import probability_bars
 from zayan_core.charts.style import colours
 from zayan_core.tables.phrases import count, quote
-from zayan_core.tables.write import default_suffix, write_table
 from zayan_core.ui import show
 from zayan_core.ui.diagnostics import finding, held_of, remembered, rows_of
 from zayan_core.workspace.findings import Task
 from zayan_core.workspace.run_rows import row_names
 from zayan_core.workspace.runs import Run
 
-_PERCENT = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, step=0.01)
-_BELOW = "Share of the class below it"
+_BELOW = "Share of class below"
+_LINES = 6
 
 
 def describe(run: Run, named: pd.DataFrame) -> pd.DataFrame:
@@ -39,9 +35,9 @@ def chosen_rows(run: Run, space: Task, points: list[int]) -> None:
     st.subheader(f"{count(len(listed), 'row')} chosen, {wrong.sum():,} wrong")
     event = st.dataframe(
         listed,
-        height=_height(listed),
+        height=show.table_height(listed, _LINES),
         hide_index=True,
-        column_config={"Confidence": _PERCENT},
+        column_config={"Confidence": show.PERCENT_BAR},
         key=f"chosen-{run.id}-{hash(tuple(points))}",
         on_select="rerun",
         selection_mode="single-row-required",
@@ -53,13 +49,11 @@ def chosen_rows(run: Run, space: Task, points: list[int]) -> None:
 
 
 def _download(run: Run, rows: pd.Series, listed: pd.DataFrame) -> None:
-    """The user's own rows as they were typed, so that they can be opened in a GIS."""
+
     test = rows_of(run).test
     added = listed[["Prediction", "Confidence"]].rename(columns=str.lower).round(6)
     added = added.set_axis(test.positions[rows[listed.index]]).sort_index()
-    suffix = default_suffix(table := test.source.load())
-    file = f"{PurePath(table.name).stem}-chosen{suffix}"
-    show.download_file("The chosen rows", partial(write_table, table, added, suffix), file)
+    show.download_rows("The chosen rows", test.source.load(), added, "chosen")
 
 
 def _one_row(run: Run, space: Task, point: int) -> None:
@@ -86,7 +80,7 @@ def _nearest(run: Run, space: Task, point: int) -> None:
     shown = pd.DataFrame({"Training row": row_names(train, nearest), "Class": train.labels[nearest]})
     shown["Distance"] = distances.astype(float).round(2)
     st.markdown("**Its nearest training rows, in the learned space**")
-    show.table(shown, "Nearest training rows", height=_height(shown))
+    show.table(shown, "Nearest training rows", height=show.table_height(shown, _LINES))
 
 
 def _against(run: Run, row: int, label: str, title: str) -> None:
@@ -97,13 +91,12 @@ def _against(run: Run, row: int, label: str, title: str) -> None:
             f"**Its values against the training rows of** {show.safe(quote(label))}, the most unusual first"
         )
         show.table(
-            _readable(found), title, full=found, height=_height(found), column_config={_BELOW: _PERCENT}
+            _readable(found),
+            title,
+            full=found,
+            height=show.table_height(found, _LINES),
+            column_config={_BELOW: show.PERCENT_BAR},
         )
-
-
-def _height(table: pd.DataFrame) -> int:
-    """Pixels for the header and up to six lines."""
-    return 36 + 35 * min(len(table), 6)
 
 
 @remembered(2)

@@ -21,8 +21,7 @@ _ACROSS = 4
 
 
 def plan_form(shape: tuple[int, int], bar: DeltaGenerator) -> Plan:
-    """Some defaults follow `shape`, the training rows and features. The main choices go
-    in `bar`."""
+    """Some defaults follow `shape`, the training rows and features. The main choices go in `bar`."""
     preset = bar.segmented_control(
         "Model",
         list(_MODELS),
@@ -42,12 +41,7 @@ def plan_form(shape: tuple[int, int], bar: DeltaGenerator) -> Plan:
     )
     with st.expander("More settings"):
         first, second, third, _ = st.columns(_ACROSS)
-        seed = first.number_input(
-            "Seed", 0, 2**31 - 1, 0, help="On a CPU, the same seed gives the same model."
-        )
-        device = second.selectbox(
-            "Device", ["auto", "cpu", "cuda"], help="Auto uses a GPU (cuda) if there is one."
-        )
+        seed, device = seed_and_device(first, second)
         if preset == "paper":
             preset = third.selectbox(
                 "Published settings",
@@ -57,6 +51,13 @@ def plan_form(shape: tuple[int, int], bar: DeltaGenerator) -> Plan:
         choices: dict[str, Value] = {} if effort == "standard" else {"effort": str(effort)}
         choices |= _changes(vars(resolve_settings(preset, choices, *shape)))
     return Plan(preset, seed, device, choices)
+
+
+def seed_and_device(first: DeltaGenerator, second: DeltaGenerator) -> tuple[int, str]:
+    about = "On a CPU, the same seed gives the same model. The test rows stay the same whatever the seed."
+    seed = first.number_input("Seed", 0, 2**31 - 1, 0, help=about)
+    about = "Auto uses a GPU (cuda) if there is one."
+    return seed, second.selectbox("Device", ["auto", "cpu", "cuda"], help=about)
 
 
 def settings_table(columns: dict[str, dict[str, Value]], name: str) -> None:

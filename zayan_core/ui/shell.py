@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NoReturn
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.navigation.page import StreamlitPage
 
 from zayan_core.errors import ZayanError
@@ -33,10 +34,8 @@ PAGES = {
 def main(owner: bool = True) -> None:
     # Without an icon of its own, the browser would fetch each page's from Google.
     st.set_page_config("ZAYAN Lab", "🛰️", layout="wide", initial_sidebar_state=200)
-    try:
+    with show.errors_here():
         (_owner_page() if owner and ANNOTATOR not in st.query_params else _annotator_page()).run()
-    except ZayanError as problem:
-        show.error(problem)
 
 
 def explain(error: Exception) -> bool:
@@ -78,6 +77,13 @@ def _home() -> None:
 
 def page(name: str) -> Path:
     return APP_FOLDER / "pages" / f"{name}.py"
+
+
+def header(title: str) -> DeltaGenerator:
+    """A page's title, in a row that has room for its picker."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.title(title, anchor=False)
+    return row
 
 
 def link(name: str, label: str, **ids: int) -> None:

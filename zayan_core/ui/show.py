@@ -4,6 +4,8 @@ import re
 import string
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -13,7 +15,13 @@ from zayan_core.analysis.intervals import ENDS
 from zayan_core.analysis.wording import number
 from zayan_core.analysis.wording import percent_range as percent_range
 from zayan_core.analysis.wording import ranges as ranges
-from zayan_core.tables.write import frame_to_csv
+from zayan_core.errors import ZayanError
+from zayan_core.tables.table import Table
+from zayan_core.tables.write import default_suffix, frame_to_csv, write_table
+
+PERCENT_BAR = st.column_config.ProgressColumn(
+    format="percent", min_value=0, max_value=1, step=0.01, width=130
+)
 
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 # Streamlit makes emoji, icons, links and arrows after it has undone the escapes, so these are broken up.
@@ -30,6 +38,15 @@ def safe(text: object) -> str:
 
 def error(problem: object) -> None:
     st.error(safe(problem), icon=":material/error:")
+
+
+@contextmanager
+def errors_here() -> Iterator[None]:
+    """Show a problem in its place, and go on with the rest of the page."""
+    try:
+        yield
+    except ZayanError as problem:
+        error(problem)
 
 
 def warnings(sentences: Iterable[str]) -> None:
@@ -66,6 +83,17 @@ def clickable(figure: Any, name: str, target: str) -> None:
 def _config(name: str, tools: list[str]) -> dict[str, Any]:
     image = {"filename": _slug(name), "scale": 2}
     return {"displaylogo": False, "modeBarButtons": [tools], "toImageButtonOptions": image}
+
+
+def tabs(
+    key: str, views: Mapping[str, Callable[..., object]], *arguments: object, default: str | None = None
+) -> None:
+    """Only the open tab's view is called, with the `arguments`."""
+    opened = st.tabs(list(views), default=default, key=key, on_change="rerun")
+    for tab, view in zip(opened, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view(*arguments)
 
 
 def choice(label: str, options: Mapping[str, str], key: str) -> str:
@@ -131,14 +159,30 @@ def table(frame: pd.DataFrame, name: str, *, full: pd.DataFrame | None = None, *
     download(frame if full is None else full, name)
 
 
+def table_height(frame: pd.DataFrame, most: int) -> int:
+    """Pixels for the header and up to `most` lines."""
+    return 38 + 35 * min(len(frame), most)
+
+
+def download_rows(name: str, table: Table, added: pd.DataFrame, ending: str) -> None:
+    """The user's own rows as they were typed, for a GIS, with the columns of `added`."""
+    suffix = default_suffix(table)
+    file = f"{PurePath(table.name).stem}-{_slug(ending)}{suffix}"
+    download_file(name, partial(write_table, table, added, suffix), file)
+
+
 def download(frame: pd.DataFrame, name: str) -> None:
     download_file(name, lambda: frame_to_csv(frame), f"{_slug(name)}.csv")
 
 
 def download_file(name: str, make: Callable[[], bytes], file: str) -> None:
-    """`make` is called only on a click."""
     label = f"Download {name if name[1].isupper() else name[0].lower() + name[1:]}"
-    st.download_button(label, make, file, on_click="ignore", type="tertiary", icon=":material/download:")
+    download_button(label, make, file, type="tertiary")
+
+
+def download_button(label: str, make: Callable[[], bytes | str], file: str, **options: Any) -> None:
+    """`make` is called only on a click."""
+    st.download_button(label, make, file, on_click="ignore", icon=":material/download:", **options)
 
 
 def _slug(name: str) -> str:

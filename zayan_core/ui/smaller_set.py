@@ -8,14 +8,13 @@ import streamlit as st
 
 from zayan_core.analysis import redundancy
 from zayan_core.charts import redundancy as charts
-from zayan_core.jobs import runner
-from zayan_core.jobs.start import add_training, with_features
+from zayan_core.jobs.start import with_features
 from zayan_core.tables.phrases import count
-from zayan_core.ui import progress, shell, show
-from zayan_core.ui.diagnostics import finding, held_of, note, remembered, rows_of, waiting
+from zayan_core.ui import retraining, shell, show
+from zayan_core.ui.diagnostics import finding, held_of, note, remembered, rows_of
 from zayan_core.ui.redundancy import TASK
 from zayan_core.workspace.datasets import Dataset
-from zayan_core.workspace.runs import Run, list_runs
+from zayan_core.workspace.runs import Run
 
 _THRESHOLDS = np.arange(50, 101) / 100
 _CHANGE = "Retrained on the features kept, minus the full model, on the same test rows."
@@ -25,17 +24,16 @@ def smaller_set(run: Run) -> None:
     label = "Group features whose correlation (absolute Spearman) is at least"
     threshold = st.slider(label, 0.5, 1.0, 0.9, 0.01, key="threshold", bind="query-params")
     groups, dataset, figure = _proposal(run, round(threshold, 2))
-    smaller = _trained_on(dataset, run) if (groups["kept"] != groups["feature"]).any() else None
+    smaller = retraining.found(run, dataset) if (groups["kept"] != groups["feature"]).any() else None
     change = _change(run, smaller).iloc[0] if smaller and smaller.scored else None
     _counts(groups, change)
     with st.container():
         if smaller and change is not None:
             st.markdown(_verdict(change))
             shell.link("results", "See the smaller model's results", run=smaller.id)
-        elif smaller and smaller.job and smaller.active:
-            waiting(smaller.job.id)
         elif 0 < (kept := groups["kept"].nunique()) < len(groups):
-            _offer(run, dataset, count(kept, "feature"), smaller)
+            features = count(kept, "feature")
+            retraining.offer(run, dataset, f"Retrain on {features}", f"{run.name}, {features}")
     show.chart(figure, "Features kept at each threshold")
     st.caption(
         f"Every two features in a group are at least that correlated, and one is kept. {note(run, TASK)}"
@@ -43,13 +41,6 @@ def smaller_set(run: Run) -> None:
     if (details := st.expander("Which features are kept", key="groups", on_change="rerun")).open:
         details.dataframe(_by_group(groups), hide_index=True, placeholder="", alt="Feature groups")
     show.download(groups, "Feature groups")
-
-
-def _trained_on(dataset: Dataset, run: Run) -> Run | None:
-    """The smaller model is an ordinary run, so it is found again after a refresh, and can predict."""
-    return next(
-        (each for each in list_runs().values() if (each.dataset, each.plan) == (dataset, run.plan)), None
-    )
 
 
 def _counts(groups: pd.DataFrame, change: pd.Series | None) -> None:
@@ -63,14 +54,6 @@ def _counts(groups: pd.DataFrame, change: pd.Series | None) -> None:
         show.Number("Left out", f"{left:,}", f"{left - constant:,} redundant, {constant:,} constant"),
         unknown if change is None else show.estimate(unknown.label, change, "change", _CHANGE, "points"),
     )
-
-
-def _offer(run: Run, dataset: Dataset, features: str, earlier: Run | None) -> None:
-    if earlier:
-        progress.show_ending(earlier)
-    if st.button(f"Retrain on {features}", type="primary", icon=":material/play_arrow:"):
-        runner.launch(add_training(dataset, run.plan, f"{run.name}, {features}")[1])
-        st.rerun()
 
 
 def _by_group(groups: pd.DataFrame) -> pd.DataFrame:
@@ -110,13 +93,7 @@ def _change(run: Run, smaller: Run) -> pd.DataFrame:
 
 
 def _verdict(change: pd.Series) -> str:
-    outcome = (
-        "a real loss"
-        if change["change_high"] < 0
-        else "a real gain"
-        if change["change_low"] > 0
-        else "within noise"
-    )
+    outcome = retraining.outcome(change)
     return (
         f"The smaller model is right on {change['after']:.1%} of {change['rows']:,.0f} test rows, and the "
         f"full one on {change['before']:.1%}: **{outcome}** for these two fits. Another seed would differ a "

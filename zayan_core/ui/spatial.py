@@ -49,10 +49,9 @@ def form(dataset: Dataset) -> None:
     plan = plan_form(train.shape, bar)
     with bar:
         rounds = experiments.fold_options(repeats=True)
-    with experiments.told_here():
-        options = _settled(dataset.key, rounds["folds"], size, units, dataset) | rounds
-        st.markdown(show.safe(_layout(train.schema, options)))
-        experiments.start("Run the spatial check", "spatial", spatial.title(options), dataset, plan, options)
+    options = _settled(dataset.key, rounds["folds"], size, units, dataset) | rounds
+    st.markdown(show.safe(_layout(train.schema, options)))
+    experiments.start("Start the spatial check", "spatial", spatial.title(options), dataset, plan, options)
 
 
 def _block_fields(key: str) -> tuple[float | None, str | None]:
@@ -91,7 +90,7 @@ def view(experiment: Experiment, findings: Findings) -> None:
         "Each class": _classes,
         "Scores": _scores,
     }
-    experiments.tabs(experiment, findings, views)
+    show.tabs("spatial-tab", views, experiment, findings)
 
 
 def _errors(experiment: Experiment, findings: Findings) -> None:

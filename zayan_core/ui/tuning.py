@@ -22,9 +22,8 @@ from zayan_core.workspace.partition import partition
 
 def form(dataset: Dataset) -> None:
     st.caption(
-        "A search tries other settings on folds of the training rows, starting with today's. Settings "
-        "that you "
-        "change below stay as you set them. A larger budget carries on from a smaller one."
+        "A search tries other settings on folds of the training rows, starting with the usual ones. Settings "
+        "that you change below stay as you set them. A larger budget carries on from a smaller one."
     )
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     plan = plan_form(partition(dataset).train.shape, bar)
@@ -55,7 +54,7 @@ def view(experiment: Experiment, findings: Findings) -> None:
         "All settings": _parallel,
         "Trials": _trials,
     }
-    experiments.tabs(experiment, findings, views)
+    show.tabs("tuning-tab", views, experiment, findings)
 
 
 def _headline(test: pd.DataFrame, best: pd.Series) -> None:
@@ -77,9 +76,9 @@ def _headline(test: pd.DataFrame, best: pd.Series) -> None:
 def _history(experiment: Experiment, findings: Findings) -> None:
     show.chart(charts.main_chart(findings.tables), "Search history")
     st.caption(
-        "Each dot is one set of settings, scored on folds of the training rows. The line rises by luck "
-        "as well as "
-        "by merit, so only the test rows can show a gain. A pruned trial was dropped after its first folds."
+        "Each dot is one set of settings, scored on folds of the training rows. The line rises by luck as "
+        "well as by merit, so only the test rows can show a gain. A pruned trial did badly on its first "
+        "folds, and was dropped."
     )
 
 
@@ -96,10 +95,8 @@ def _best(experiment: Experiment, findings: Findings) -> None:
         mean, margin = scores.mean(), corrected_margin(scores, len(scores))
         st.caption(
             f"The best trial's mean is {mean:.1%}, with a standard deviation of {100 * scores.std():.1f} "
-            "points and "
-            f"a 95% interval of {max(mean - margin, 0):.1%} to {min(mean + margin, 1):.1%}. That interval "
-            "does not "
-            "allow for its having been picked as the best."
+            f"points and a 95% interval of {max(mean - margin, 0):.1%} to {min(mean + margin, 1):.1%}. That "
+            "interval does not allow for its having been picked as the best."
         )
 
 
@@ -117,10 +114,9 @@ def _effects(experiment: Experiment, findings: Findings) -> None:
             show.download(findings.tables[name], name.capitalize())
     st.caption(
         "Left: how much of the variation between trials goes with each setting. Right: whether larger "
-        "values went "
-        "with higher accuracy; a grey one's 95% interval includes zero. Both describe these trials only, "
-        "and change "
-        "much from one search to the next until there are many more trials than settings."
+        "values went with higher accuracy; a grey one's 95% interval includes zero. Both describe these "
+        "trials only, and change much from one search to the next until there are many more trials than "
+        "settings."
     )
 
 

@@ -33,11 +33,8 @@ def on_upload(label: str, key: str, take: Callable[[bytes, str], object], help: 
     """Hand a file's bytes and name to `take`, once. The workspace keeps it from then on, not the widget."""
     turn = st.session_state.get(f"{key}-turn", 0)
     if upload := st.file_uploader(label, key=f"{key}-{turn}", help=help):
-        try:
+        with show.errors_here():
             take(upload.getvalue(), upload.name)
-        except ZayanError as problem:
-            show.error(problem)
-        else:
             st.session_state[f"{key}-turn"] = turn + 1
             st.rerun()
 
@@ -58,12 +55,8 @@ def offer_samples() -> None:
     row = st.container(horizontal=True)
     for sample in samples.DOWNLOADS:
         if row.button(sample.name, help=sample.summary, icon=":material/cloud_download:"):
-            try:
-                with st.spinner("Downloading"):
-                    _open(samples.download(sample))
-            except ZayanError as problem:
-                show.error(problem)
-            else:
+            with show.errors_here(), st.spinner("Downloading"):
+                _open(samples.download(sample))
                 st.rerun()
 
 
@@ -73,11 +66,8 @@ def _open(dataset: Dataset) -> None:
 
 def read_or_ask(source: Source, save: Callable[[Source], object], key: str) -> Table | None:
     """The table; or None, after showing why it cannot be read and the options that may put that right."""
-    try:
-        with st.spinner("Reading the table"):
-            return source.load()
-    except ZayanError as problem:
-        show.error(problem)
+    with show.errors_here(), st.spinner("Reading the table"):
+        return source.load()
     with st.expander("Say how to read this file"):
         reading_form(source, save, key)
     return None
@@ -93,11 +83,8 @@ def reading_form(source: Source, save: Callable[[Source], object], key: str) -> 
     with st.form(f"reading-{key}-{hash(source)}", border=False):
         choices = _reading_widgets(source.options, table)
         if st.form_submit_button("Read again"):
-            try:
+            with show.errors_here():
                 save(replace(source, options=ReadOptions(**choices)))
-            except ZayanError as problem:
-                show.error(problem)
-            else:
                 st.rerun()
 
 

@@ -1,8 +1,5 @@
 """Choosing the models of a comparison, and the terms that they share."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-
 import streamlit as st
 
 from zayan_core.baselines.registry import MODELS, NOT_IMPLEMENTED, default_models
@@ -10,27 +7,19 @@ from zayan_core.experiments.contest import KIND, MOST_TRIALS, Contest, catalogue
 from zayan_core.experiments.preparation import Preparation
 from zayan_core.tables.phrases import listing
 from zayan_core.ui import experiments, show
+from zayan_core.ui.settings import seed_and_device
 from zayan_core.workspace.datasets import Dataset
-from zayan_core.workspace.experiments import Experiment
 from zayan_core.workspace.partition import partition
 from zayan_core.workspace.runs import Plan
 
+NEW = "New comparison"
 _LOSSES = {"plain": "Plain", "weighted": "Class-weighted", "both": "Both, side by side"}
 _FOLDS = {0: "The test rows", 5: "5 folds of the training rows", 10: "10 folds of the training rows"}
 
 
-@contextmanager
-def folded(earlier: Iterable[Experiment]) -> Iterator[None]:
-    """The form's frame. It is open until there is something to show, and each new comparison closes it."""
-    latest = max((each.created for each in earlier), default=0)
-    frame = st.expander("New comparison", not latest, key=f"new-comparison-{latest}", icon=":material/add:")
-    with frame, experiments.told_here():
-        yield
-
-
 def one_table(dataset: Dataset) -> None:
     contest, plan = contest_form(len(partition(dataset).train))
-    experiments.start("Compare", KIND, contest.title, dataset, plan, contest.options)
+    experiments.start("Start the comparison", KIND, contest.title, dataset, plan, contest.options)
 
 
 def contest_form(rows: int) -> tuple[Contest, Plan]:
@@ -74,7 +63,7 @@ def _terms() -> tuple[str, int, int, float]:
         format_func=_LOSSES.__getitem__,
         help="A class-weighted loss counts errors on rare classes more. ZAYAN and the deep models have one.",
     )
-    about = "Each model gets this many Optuna trials on the training rows. With 0, it keeps its defaults."
+    about = "Each model tries this many sets of settings on the training rows. With 0, it keeps its defaults."
     trials = third.number_input("Tuning trials", 0, MOST_TRIALS, 0, 10, help=about)
     about = "A model that takes longer is reported, and the rest go on. 0 is no limit."
     limit = fourth.number_input("Seconds for one fit", 0, None, int(Contest.limit), 60, help=about)
@@ -98,10 +87,7 @@ def _preparation() -> Preparation:
 
 def _plan() -> Plan:
     first, second, third = st.columns([1, 1, 2])
-    seed = first.number_input("Seed", 0, 2**31 - 1, 0, help="The test rows stay the same.")
-    device = second.selectbox(
-        "Device", ["auto", "cpu", "cuda"], help="Auto uses a GPU (cuda) if there is one."
-    )
+    seed, device = seed_and_device(first, second)
     with third:
         experiments.scheduler_field()
     return Plan(seed=seed, device=device)

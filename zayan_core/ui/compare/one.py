@@ -14,7 +14,7 @@ from zayan_core.experiments.contest import Contest
 from zayan_core.jobs.comparison import failure_line
 from zayan_core.tables.giveaways import giveaways
 from zayan_core.tables.phrases import count
-from zayan_core.ui import experiments, show
+from zayan_core.ui import show
 from zayan_core.ui.inspection import summary
 from zayan_core.workspace.experiments import Experiment
 from zayan_core.workspace.findings import Findings
@@ -42,9 +42,8 @@ def view(experiment: Experiment, findings: Findings) -> None:
         return
     views = {"Leaderboard": _leaderboard, "Metrics": _metrics, "Time": _time, "Tests": _tests}
     views |= {"Each model": _each_model, "Class weights": _weighting}
-    experiments.tabs(
-        experiment, findings, views | ({"Tuning": _tuning} if experiment.options["trials"] else {})
-    )
+    views |= {"Tuning": _tuning} if experiment.options["trials"] else {}
+    show.tabs("compare-tab", views, experiment, findings)
 
 
 def _answer(findings: Findings) -> None:

@@ -12,22 +12,21 @@ from zayan_core.charts import grids
 from zayan_core.charts import ranks as charts
 from zayan_core.errors import ZayanError
 from zayan_core.experiments.contest import KIND
-from zayan_core.jobs import runner
 from zayan_core.jobs.comparison import accuracies, failure_line, series, table_of
-from zayan_core.jobs.experiment import add, expected
+from zayan_core.jobs.experiment import expected
 from zayan_core.progress import duration
 from zayan_core.tables.phrases import count, listing
-from zayan_core.ui import experiments, pickers, show
-from zayan_core.ui.compare.form import contest_form, folded
+from zayan_core.ui import experiments, pickers, shell, show
+from zayan_core.ui.compare.form import NEW, contest_form
 from zayan_core.workspace.datasets import Dataset, list_datasets
 from zayan_core.workspace.experiments import Experiment, list_experiments
-from zayan_core.workspace.jobs import add_experiment_job, ask_to_stop
+from zayan_core.workspace.jobs import ask_to_stop
 from zayan_core.workspace.partition import partition
 
 
 def page() -> None:
     found = {max(each.id for each in members): members for members in series()}
-    with folded(each for members in found.values() for each in members):
+    with experiments.folded(NEW, (each for members in found.values() for each in members)):
         _start()
     if found:
         labels = {
@@ -42,7 +41,8 @@ def page() -> None:
 def _start() -> None:
     datasets = list_datasets()
     if len({table_of(dataset) for dataset in datasets.values()}) < 2:
-        st.info("This ranks models over two or more tables. Add another on the Data page.")
+        st.info("This ranks models over two or more tables.")
+        shell.link("data", "Add another table")
         return
     labels = pickers.dataset_labels(datasets)
     ids = st.multiselect(
@@ -59,9 +59,9 @@ def _start() -> None:
     fits, seconds = map(
         sum, zip(*(expected(KIND, each, plan, contest.options) for each in chosen), strict=True)
     )
-    if experiments.start_button("Compare", fits, seconds):
+    if experiments.start_button("Start the comparison", fits, seconds):
         for dataset in chosen:
-            _launch(add(KIND, contest.title, dataset, plan, contest.options, experiments.scheduler())[1])
+            experiments.launch(KIND, contest.title, dataset, plan, contest.options)
         pickers.forget("series")
         st.rerun()
 
@@ -71,11 +71,6 @@ def _training_rows(dataset: Dataset) -> int:
         return len(partition(dataset).train)
     except ZayanError as problem:
         raise ZayanError(f"{dataset.name}: {problem}") from problem
-
-
-def _launch(job_id: int | None) -> None:
-    if job_id:
-        runner.launch(job_id)
 
 
 def _by_name(members: list[Experiment]) -> dict[str, Experiment]:
@@ -113,7 +108,7 @@ def _state(members: dict[str, Experiment]) -> None:
                 ask_to_stop(job.id)
     elif jobs and st.button("Resume", icon=":material/resume:"):
         for name in jobs:
-            _launch(add_experiment_job(members[name].id, experiments.scheduler()))
+            experiments.resume(members[name])
         st.rerun()
 
 
@@ -140,12 +135,7 @@ def _answer(scores: pd.DataFrame, failures: list[str]) -> None:
             st.info(show.safe(ranking.caution), icon=":material/info:")
         show.warnings(failures)
     views = {"Ranks": _ranks, "Tests": _tests, "Profiles": _profiles, "Spread": _spread, "Gains": _gains}
-    for tab, view in zip(
-        st.tabs(list(views), key="series-tab", on_change="rerun"), views.values(), strict=True
-    ):
-        if tab.open:
-            with tab:
-                view(ranking)
+    show.tabs("series-tab", views, ranking)
 
 
 def _ranks(ranking: Ranking) -> None:

@@ -1,1 +1,1 @@
-"""The labelling study on the page: `annotator`, `cards` and `sheet` are what annotators see."""
+"""The labelling study on the page: `annotator` and `cards` are what annotators see."""

@@ -9,20 +9,16 @@ from zayan_core.errors import ZayanError
 from zayan_core.labelling.words import beside
 from zayan_core.tables.phrases import count
 from zayan_core.ui import show
-from zayan_core.workspace.answers import (
-    LONGEST_NAME,
-    Annotator,
-    introduce,
-)
-from zayan_core.workspace.studies import Deck
+from zayan_core.ui.labelling import cards
+from zayan_core.workspace.answers import LONGEST_NAME, Annotator, introduce
+from zayan_core.workspace.studies import Deck, Study, load_deck
 
-READING_CARDS = (
-    "The upright line is this row's value, dashed if it is off the scale. A class's box holds the "
-    "middle half "
-    "of its training rows and its thin line 90%; they are pale where this row lies outside. The most telling "
-    "features come first."
+_READING_CARDS = (
+    "The upright line is this row's value, dashed if it is off the scale. A class's box holds the middle "
+    "half of its training rows and its thin line 90%; they are pale where this row lies outside. The most "
+    "telling features come first."
 )
-READING_SHEET = "Choose a label, or type its first letters; Enter moves down. Click a name to sort."
+_READING_SHEET = "Choose a label, or type its first letters; Enter moves down. Click a name to sort."
 CLOSED = (
     "This study is closed, and the answers given until then are locked. Any that you add are marked "
     "unblinded."
@@ -44,8 +40,7 @@ def welcome(deck: Deck, annotator: Annotator) -> None:
         st.markdown(
             f"You will see {count(len(deck.rows), 'row')} of measurements, one at a time, and choose one of "
             f"{len(deck.classes)} classes for each. A model has labelled the same rows, and your "
-            "answers will "
-            "be compared with its own. If you have nothing to go on, answer *can't tell*.\n\n"
+            "answers will be compared with its own. If you have nothing to go on, answer *can't tell*.\n\n"
             "Each answer is saved at once. You can stop at any time, and come back with the same link."
             + (" To warm up, try the Practice tab first." if len(deck.practice) else "")
         )
@@ -63,24 +58,37 @@ def welcome(deck: Deck, annotator: Annotator) -> None:
 
 
 def _begin(annotator: Annotator, name: str, seen: str | None) -> None:
-    try:
+    with show.errors_here():
         if seen is None:
             raise ZayanError("Say whether you have seen these rows' labels before.")
         introduce(annotator, name, seen != "No")
-    except ZayanError as problem:
-        show.error(problem)
-    else:
         st.rerun()
 
 
-def show_examples(deck: Deck) -> None:
+def show_cards(study: Study, annotator: Annotator) -> None:
+    cards.show_rows(study, annotator, own_order(load_deck(study), annotator), "cards")
+    st.caption(_READING_CARDS)
+
+
+def show_sheet(study: Study, annotator: Annotator) -> None:
+    cards.show_rows(study, annotator, own_order(load_deck(study), annotator), "sheet")
+    st.caption(_READING_SHEET)
+
+
+def show_practice(study: Study, _: Annotator) -> None:
+    cards.show_practice(study)
+    st.caption(f"These are training rows, and your answers to them are not kept. {_READING_CARDS}")
+
+
+def show_examples(study: Study, _: Annotator) -> None:
+    deck = load_deck(study)
     chosen = st.multiselect("Classes", deck.classes, placeholder="All classes", width=640) or deck.classes
     examples = deck.examples.loc[chosen]
     frame = beside(pd.DataFrame({"Class": examples.index}), examples.reset_index(drop=True))
     config = {"Class": st.column_config.TextColumn(pinned=True)}
     st.dataframe(
         frame,
-        height=min(35 * len(frame) + 38, 528),
+        height=show.table_height(frame, 14),
         hide_index=True,
         placeholder="",
         column_config=config,

@@ -109,9 +109,8 @@ def _lists(frame: pd.DataFrame) -> list[list[Any]]:
 @st.fragment(run_every=_WATCH_SECONDS)
 def watch(study: Study, annotator: Annotator) -> None:
     """So that a tab which nobody touches also learns that its link was revoked or its study closed."""
-    with suppress(
-        ZayanError
-    ):  # the outbox reports trouble with the workspace, when there is an answer to store
+    # The outbox reports trouble with the workspace, when there is an answer to store.
+    with suppress(ZayanError):
         _rerun_if_outdated(study, annotator)
 
 

@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from zayan_core.errors import ZayanError
 from zayan_core.labelling import sheets
 from zayan_core.labelling.intake import read_sheet
 from zayan_core.labelling.merging import Merge, merge
@@ -21,7 +20,9 @@ def exchange(study: Study) -> None:
         st.markdown("**Send out a blind sheet**")
         with st.container(horizontal=True):
             for suffix, label in zip(sheets.SUFFIXES, ("Excel sheet", "CSV sheet"), strict=True):
-                download(label, partial(sheets.blind_sheet, deck, suffix), f"study-{study.id}-sheet{suffix}")
+                show.download_button(
+                    label, partial(sheets.blind_sheet, deck, suffix), f"study-{study.id}-sheet{suffix}"
+                )
         st.caption(
             "The Excel sheet has a drop-down, each class's ranges and training examples. With the "
             "CSV, send these too:"
@@ -30,21 +31,17 @@ def exchange(study: Study) -> None:
             for title, frame in sheets.guide(deck).items():
                 show.download(frame, title)
         st.markdown("**Keep the key to yourself**")
-        download("Owner's key", partial(sheets.take_key, study, ".csv"), f"study-{study.id}-key.csv")
+        show.download_button(
+            "Owner's key", partial(sheets.take_key, study, ".csv"), f"study-{study.id}-key.csv"
+        )
         st.caption(
             "It has the recorded labels and the model's answers. If you take it before closing, the "
             "results say so."
         )
     with back:
         st.markdown("**Import a filled sheet**")
-        try:
+        with show.errors_here():
             _import(study)
-        except ZayanError as problem:
-            show.error(problem)
-
-
-def download(label: str, data: partial[bytes], name: str) -> None:
-    st.download_button(label, data, name, on_click="ignore", icon=":material/download:")
 
 
 def _import(study: Study) -> None:

@@ -1,5 +1,6 @@
 """A closed study's scores, for its owner."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
@@ -15,7 +16,6 @@ from zayan_core.labelling.verdict import caveats, p_text, verdict
 from zayan_core.labelling.words import CONFIDENCE, ID, PREDICTION, TRUTH
 from zayan_core.tables.phrases import count
 from zayan_core.ui import show
-from zayan_core.ui.labelling.offline import download
 
 _TITLES = {ID: "Row id", TRUTH: "Recorded label", PREDICTION: "Model", "source_line": "Line in the file"}
 
@@ -27,37 +27,7 @@ def conclusion(scores: Scores) -> None:
 
 
 def headline(scores: Scores) -> None:
-    humans = scores.humans
-    with st.container(horizontal=True):
-        _metric(
-            "Majority vote" if scores.vote else "Human accuracy",
-            humans.human_accuracy,
-            "On the rows that were given a class.",
-        )
-        _metric("Model accuracy", humans.model_accuracy, "On those same rows.")
-        if len(humans.rows) < humans.answered:
-            _metric(
-                "Coverage",
-                humans.coverage,
-                "The share of answers that are neither *can't tell* nor a tied vote.",
-            )
-            _metric(
-                "Model at equal coverage",
-                humans.model_at_equal_coverage,
-                "When it passes on as many rows: those it is least sure of.",
-            )
-        _metric("Agreement", humans.agreement, "How often human and model chose the same class.")
-        if scores.vote:
-            _metric(
-                "Alpha",
-                scores.alpha,
-                "Krippendorff's: the annotators' agreement with each other. 0 is chance.",
-                ".2f",
-            )
-        else:
-            _metric(
-                "Kappa", humans.kappa, "Cohen's: agreement with the model. 0 is chance, 1 is perfect.", ".2f"
-            )
+    show.numbers(*_numbers(scores))
     show.chart(paired_accuracy(tables.accuracies(scores)), "Accuracy of humans and model")
     st.caption(
         "Lines are 95% intervals. They can overlap when one side is truly better, so the verdict rests on "
@@ -65,18 +35,26 @@ def headline(scores: Scores) -> None:
     )
 
 
-def _metric(label: str, estimate: Estimate, about: str, form: str = ".0%") -> None:
-    known = pd.notna(estimate.value)
-    interval = f"{estimate.low:{form}} to {estimate.high:{form}}" if known else "not estimable"
-    st.metric(
-        label,
-        f"{estimate.value:{form}}" if known else None,
-        interval,
-        "off",
-        delta_arrow="off",
-        help=about,
-        border=True,
-    )
+def _numbers(scores: Scores) -> Iterator[show.Number]:
+    humans, who = scores.humans, "Majority vote" if scores.vote else "Human accuracy"
+    yield _number(who, humans.human_accuracy, "On the rows that were given a class.")
+    yield _number("Model accuracy", humans.model_accuracy, "On those same rows.")
+    if len(humans.rows) < humans.answered:
+        about = "The share of answers that are neither *can't tell* nor a tied vote."
+        yield _number("Coverage", humans.coverage, about)
+        about = "When it passes on as many rows: those it is least sure of."
+        yield _number("Model at equal coverage", humans.model_at_equal_coverage, about)
+    yield _number("Agreement", humans.agreement, "How often human and model chose the same class.")
+    if scores.vote:
+        about = "Krippendorff's: the annotators' agreement with each other. 0 is chance."
+        yield _number("Alpha", scores.alpha, about, ".2f")
+    else:
+        about = "Cohen's: agreement with the model. 0 is chance, 1 is perfect."
+        yield _number("Kappa", humans.kappa, about, ".2f")
+
+
+def _number(label: str, estimate: Estimate, about: str, style: str = ".0%") -> show.Number:
+    return show.estimate(label, pd.Series(estimate.columns("score")), "score", about, style)
 
 
 def all_scores(scores: Scores) -> None:
@@ -132,8 +110,7 @@ def each_class(scores: Scores) -> None:
     ordered = by_class.iloc[by_class.groupby("side").cumcount().argsort(kind="stable")]
     shown = ordered[["class", "side", "rows"]].set_axis(["Class", "Labelled by", "Rows"], axis="columns")
     for name in ("precision", "recall", "f1"):
-        estimates = ordered[[name, f"{name}_low", f"{name}_high"]].to_numpy()
-        shown[name.capitalize()] = [show.percent_range(*estimate) for estimate in estimates]
+        shown[name.capitalize()] = show.ranges(ordered, name)
     show.table(shown, "Scores of each class", full=by_class)
 
 
@@ -169,4 +146,5 @@ def record(scores: Scores) -> None:
 
 
 def export(scores: Scores) -> None:
-    download("Download everything", partial(tables.archive, scores), f"study-{scores.study.id}-results.zip")
+    file = f"study-{scores.study.id}-results.zip"
+    show.download_button("Download everything", partial(tables.archive, scores), file)

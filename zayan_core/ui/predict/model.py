@@ -27,11 +27,10 @@ def offer_download(run: Run) -> None:
                 "With them, the model can flag rows and pixels unlike its training rows on any computer. "
                 "But whoever gets the file can read the features of up to 10,000 of your samples."
             )
-        st.download_button(
+        show.download_button(
             "Download with training rows" if rows else "Download without training rows",
             partial(model_file, run, training_rows=rows),
             f"{file_stem(run.name)}{'-with-rows' * rows}.safetensors",
-            on_click="ignore",
             type="primary",
         )
 

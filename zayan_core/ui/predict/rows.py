@@ -64,15 +64,9 @@ def _download(run: Run, source: Source, added: pd.DataFrame) -> None:
         if suffix == geojson.SUFFIX
         else partial(write_table, table, added, suffix)
     )
-    bar.download_button(
-        "Download predictions",
-        make or b"",
-        f"{PurePath(table.name).stem}-predictions{suffix}",
-        on_click="ignore",
-        type="primary",
-        icon=":material/download:",
-        disabled=make is None,
-    )
+    file = f"{PurePath(table.name).stem}-predictions{suffix}"
+    with bar:
+        show.download_button("Download predictions", make or bytes, file, type="primary", disabled=not make)
 
 
 def _points(run: Run, source: Source, added: pd.DataFrame) -> Callable[[], bytes] | None:
@@ -146,7 +140,4 @@ def _untrusted(table: Table, found: Predictions) -> None:
     )
     if len(flagged := known[known["applicable"] == 0].sort_values("dissimilarity", ascending=False)):
         _rows(table, flagged.head(_SHOWN), "The {:,} most dissimilar of the flagged rows:")
-        suffix = default_suffix(table)
-        show.download_file(
-            "Flagged rows", partial(write_table, table, flagged, suffix), f"flagged-rows{suffix}"
-        )
+        show.download_rows("Flagged rows", table, flagged, "flagged")

@@ -65,14 +65,7 @@ def _download(run: Run, source: Source, found: SceneMap) -> None:
     stem = f"{file_stem(PurePath(source.name).stem)}-map"
     names = [path.name for path in map_files(Path(f"{stem}.tif"))]
     files = dict(zip(names, map_files(map_path(run)), strict=True))
-    st.download_button(
-        "Download the map",
-        partial(zipped, files),
-        f"{stem}.zip",
-        on_click="ignore",
-        type="primary",
-        icon=":material/download:",
-    )
+    show.download_button("Download the map", partial(zipped, files), f"{stem}.zip", type="primary")
     st.caption(
         show.safe(
             f"Unzip it and open {names[0]} in your GIS; {found.nodata} means no data. The .aux.xml file "

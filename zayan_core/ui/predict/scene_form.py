@@ -56,7 +56,8 @@ def scene_form(run: Run, source: Source, earlier: dict[str, Any]) -> None:
                 help="For a border or cloud mask that the scene does not declare.",
             )
         if st.form_submit_button("Classify the scene", type="primary", icon=":material/play_arrow:"):
-            _start(run, source, {"bands": bands, "nodata": nodata, "raw": raw} | legend)
+            with show.errors_here():
+                _start(run, source, {"bands": bands, "nodata": nodata, "raw": raw} | legend)
 
 
 @diagnostics.remembered(4, slow=True)
@@ -85,10 +86,8 @@ def _usual_bands(features: list[str], bands: list[str], earlier: dict[str, int],
         "should be alike."
     )
     if len(bands) == len(features) and st.toggle("The bands are in the features' order", key=f"order-{key}"):
-        try:
+        with show.errors_here():
             return in_order(features, bands)
-        except ZayanError as problem:
-            show.error(problem)
     return named
 
 
@@ -136,16 +135,12 @@ def _legend_editor(legend: Legend, key: str) -> dict[str, Any]:
 
 def _start(run: Run, source: Source, choices: dict[str, Any]) -> None:
     model = model_of(run)
-    try:
-        if missing := [name for name in model.preprocessor_.names if name not in choices["bands"]]:
-            raise ZayanError(f"Choose a band for {quoted(missing)}.")
-        match_bands(model.preprocessor_.names, _facts(source, raw=False).bands, choices["bands"])
-        Legend.of(model, choices["codes"], choices["colours"])
-        if words := [text for text in choices["nodata"] if not is_number(text)]:
-            raise ZayanError(f"A scene's nodata value must be a number, not {quote(words[0])}.")
-    except ZayanError as problem:
-        show.error(problem)
-        return
+    if missing := [name for name in model.preprocessor_.names if name not in choices["bands"]]:
+        raise ZayanError(f"Choose a band for {quoted(missing)}.")
+    match_bands(model.preprocessor_.names, _facts(source, raw=False).bands, choices["bands"])
+    Legend.of(model, choices["codes"], choices["colours"])
+    if words := [text for text in choices["nodata"] if not is_number(text)]:
+        raise ZayanError(f"A scene's nodata value must be a number, not {quote(words[0])}.")
     if job_id := add_mapping(run, source, choices):
         runner.launch(job_id)
     st.rerun()
