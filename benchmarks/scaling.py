@@ -1,10 +1,10 @@
 """Every feature through Python, the command line and its page, on generated tables of growing size.
 
-    python -m benchmarks.scaling [--rows 1000,10000,100000] [--only python,commands,pages]
+    python -m benchmarks.scaling [--rows 1000,10000,100000] [--only python,commands,experiments,pages]
 
 The pages show what the commands recorded. A tab's time runs from the click until its job, if it has one, is
 over and the page is drawn; `again` is the slowest of a page's tabs on a second visit.
-Run it on an otherwise idle machine.
+Figures are seconds, but for a command's peak memory, workers included. Run it on an otherwise idle machine.
 """
 
 import argparse
@@ -15,12 +15,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import chdir
+from contextlib import chdir, suppress
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.pages import ROOT, go, serve
@@ -34,12 +35,14 @@ COMMANDS = {
     "train": f"train {TABLE} --out model",
     "predict": "predict model table.csv --out predictions.csv",
     "sheet": "sheet --out sheet.csv",
+    "report": "report --out report.html",
+}
+EXPERIMENTS = {
     "cv, 3 folds": f"cv {TABLE} --folds 3",
     "cv --blocks": f"cv {TABLE} --folds 3 --blocks",
     "ablate, 2 variants": f"ablate {TABLE} --folds 3 --only pretraining,bins",
     "tune, 3 trials": f"tune {TABLE} --folds 3 --trials 3",
     "compare": f"compare {TABLE}",
-    "report": "report --out report.html",
 }
 Timings = Iterator[tuple[str, float]]
 # Idle: the script has ended, no job's bar or placeholder is showing, and nothing has changed for 400 ms.
@@ -84,10 +87,26 @@ def python() -> Timings:
     yield "transform", seconds(partial(model.transform, X))
 
 
-def commands() -> Timings:
-    for name, line in COMMANDS.items():
-        command = [sys.executable, "-m", "zayan_core.cli", *line.split()]
-        yield f"zayan {name}", seconds(partial(subprocess.run, command, check=True, capture_output=True))
+def commands(lines: dict[str, str] = COMMANDS) -> Timings:
+    for name, line in lines.items():
+        start, peak, quiet = (
+            time.perf_counter(),
+            0,
+            {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL},
+        )
+        process = psutil.Popen([sys.executable, "-m", "zayan_core.cli", *line.split()], **quiet)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(True)]))
+            time.sleep(0.05)
+        if process.returncode:
+            raise SystemExit(f"zayan {line} failed.")
+        yield f"zayan {name}", time.perf_counter() - start
+        yield f"zayan {name}, GB", peak / 1e9
+
+
+def experiments() -> Timings:
+    return commands(EXPERIMENTS)
 
 
 def pages() -> Timings:
@@ -120,8 +139,11 @@ def _drawn(tab: Page, action: Callable[[], Any]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rows", default="1000,10000,100000")
-    parser.add_argument("--only", default="python,commands,pages")
-    choices, interfaces = parser.parse_args(), {each.__name__: each for each in (python, commands, pages)}
+    parser.add_argument("--only", default="python,commands,experiments,pages")
+    choices, interfaces = (
+        parser.parse_args(),
+        {each.__name__: each for each in (python, commands, experiments, pages)},
+    )
     table: dict[str, dict[str, float]] = {}
     for rows in choices.rows.split(","):
         with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
@@ -129,7 +151,7 @@ def main() -> None:
             write_table(int(rows))
             for name, taken in (each for part in choices.only.split(",") for each in interfaces[part]()):
                 table.setdefault(name, {})[rows] = taken
-                print(f"{rows:>7} rows  {name:44}{taken:7.2f} s", file=sys.stderr, flush=True)
+                print(f"{rows:>7} rows  {name:44}{taken:7.2f}", file=sys.stderr, flush=True)
     print(pd.DataFrame.from_dict(table, orient="index").round(1).to_string())
 
 

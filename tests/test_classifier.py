@@ -246,3 +246,13 @@ def test_presets_hold_table_a1(real_data):
 def test_a_large_table_gets_a_full_pass_before_validation_rows_rejoin(effort, batch_size):
     settings = resolve_settings("fast", {"effort": effort, "batch_size": batch_size}, 2_000_000, 10)
     assert settings.steps * (1 - settings.rejoin) * settings.batch_size >= 2_000_000
+
+
+def test_predictions_do_not_depend_on_the_cores_that_share_them(X, y):
+    model, many, before = ZayanClassifier(**BRIEF).fit(X, y), pd.concat([X] * 5), torch.get_num_threads()
+    try:
+        answers = [torch.set_num_threads(cores) or model.predict_proba(many) for cores in (1, 3)]
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(before)
+    assert np.array_equal(*answers)

@@ -5,6 +5,7 @@ import inspect
 import warnings
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,7 +22,7 @@ from zayan_core.applicability.weights import sensitivity
 from zayan_core.config import SETTINGS, Settings
 from zayan_core.errors import UnseenCategoryWarning, ZayanError
 from zayan_core.inputs import as_frame, classes_from_json, classes_to_json, encode_labels, validation_rows
-from zayan_core.model.devices import choose_device, explain_memory_errors, threads_for
+from zayan_core.model.devices import choose_device, explain_memory_errors, side_by_side, threads_for
 from zayan_core.model.network import Network, restore_network
 from zayan_core.model.training import TrainingData, train
 from zayan_core.modelfile import read_model, write_model
@@ -146,9 +147,10 @@ class ZayanClassifier(ClassNamePrefixFeaturesOutMixin, ClassifierMixin, Transfor
         for sentence in self.preprocessor_.unseen(frame):
             warnings.warn(sentence, UnseenCategoryWarning, stacklevel=3)
         device = choose_device(self.device)
-        with explain_memory_errors(), threads_for(self.network_.work(self.settings_.batch_size)):
-            network = self.network_ if device.type == "cpu" else copy.deepcopy(self.network_).to(device)
-            return method(network, torch.from_numpy(self.preprocessor_.transform(frame))).cpu().numpy()
+        with explain_memory_errors(), threads_for(self.network_.work(self.settings_.batch_size)) as cores:
+            on_cpu, rows = device.type == "cpu", torch.from_numpy(self.preprocessor_.transform(frame))
+            network = self.network_ if on_cpu else copy.deepcopy(self.network_).to(device)
+            return side_by_side(partial(method, network), rows, cores if on_cpu else 1).cpu().numpy()
 
     def _frame(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)

@@ -79,7 +79,7 @@ class Samples:
     def folds(
         self, count: int, seed: int, blocks: np.ndarray | None = None, within: np.ndarray | None = None
     ) -> list[Split]:
-        """Stratified folds of the training rows; the test set takes no part. Groups and copies stay whole.
+        """Stratified folds of the training rows; the test set takes no part. Groups stay whole.
 
         `blocks` numbers larger units to keep whole instead, one number a training row. `within` narrows the
         rows to these, such as another fold's training rows.

@@ -1,9 +1,11 @@
 """The one place that chooses the device, the precision and the number of threads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import torch
+from torch import Tensor
 
 from zayan_core.config import check_device
 from zayan_core.errors import ZayanError
@@ -11,6 +13,7 @@ from zayan_core.errors import ZayanError
 # Below these amounts of `Network.work`, a CPU gains little from bf16, and nothing from threads.
 _BF16_WORK = 4 * 10**7
 _THREADED_WORK = 10**8
+_LEAST_SHARE = 256  # rows that are worth a thread
 
 
 def choose_device(name: str) -> torch.device:
@@ -41,14 +44,25 @@ def mixed_precision(device: torch.device, work: int, allowed: bool) -> torch.aut
 
 
 @contextmanager
-def threads_for(work: int) -> Iterator[None]:
-    """Give light work one thread: torch's threads spin, and two small fits that share cores can stall."""
+def threads_for(work: int) -> Iterator[int]:
+    """Give light work one thread: torch's threads spin, and two small fits that share cores can stall.
+
+    It yields how many such pieces of work the cores have room for at once.
+    """
     before = torch.get_num_threads()
     torch.set_num_threads(before if work >= _THREADED_WORK else 1)
     try:
-        yield
+        yield before // torch.get_num_threads()
     finally:
         torch.set_num_threads(before)
+
+
+def side_by_side(function: Callable[[Tensor], Tensor], rows: Tensor, cores: int) -> Tensor:
+    """`function(rows)`, with a share of the rows for each core. Unlike torch's, these threads never spin."""
+    if (count := min(cores, len(rows) // _LEAST_SHARE)) < 2:
+        return function(rows)
+    with ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=[1]) as pool:
+        return torch.cat(list(pool.map(function, rows.tensor_split(count))))
 
 
 @contextmanager
