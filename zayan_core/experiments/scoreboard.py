@@ -11,8 +11,8 @@ from zayan_core.analysis import leaderboard as lb
 from zayan_core.analysis.cross_validation import Folding
 from zayan_core.analysis.ranking import roc_curves
 from zayan_core.analysis.scores import HeldOut, class_auc, confusion
-from zayan_core.analysis.standings import one_table, p_text
-from zayan_core.analysis.wording import ranges
+from zayan_core.analysis.standings import one_table
+from zayan_core.analysis.wording import p_text, ranges
 from zayan_core.experiments.contest import WEIGHTED, Entrant
 from zayan_core.experiments.samples import Samples, Split
 from zayan_core.experiments.tasks import Outcome

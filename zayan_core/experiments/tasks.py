@@ -20,7 +20,9 @@ _ENGINE = (
     *("model/*.py", "baselines/**/*.py", "tables/preprocess.py", "tables/splits.py", "classifier.py"),
     *(
         "inputs.py",
+        "config.py",
         "presets.py",
+        "experiments/samples.py",
         "experiments/folds.py",
         "experiments/preparation.py",
         "experiments/reshaping.py",

@@ -1,6 +1,7 @@
 """Where fits run on this computer: in a process for each core, or in the caller's own."""
 
 import os
+import sys
 import threading
 import time
 from collections.abc import Generator
@@ -9,7 +10,7 @@ from typing import Protocol
 
 import joblib
 import psutil
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor, process_executor
 
 from zayan_core.errors import ZayanError
 from zayan_core.experiments.samples import Samples
@@ -181,6 +182,8 @@ def _follow(parent: int) -> None:
 def _receive(samples: Samples, device: str) -> str:
     import zayan_core.classifier  # noqa: F401  # now, so that no fit's time limit pays for it
 
+    # loky replaces a process that has grown by 300 MB, and the new one would not have the rows.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     _received[:] = [samples]
     return _queue(device)
 

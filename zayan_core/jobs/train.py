@@ -25,7 +25,7 @@ from zayan_core.tables.giveaways import giveaways
 from zayan_core.workspace.datasets import Dataset
 from zayan_core.workspace.partition import Partition, partition
 from zayan_core.workspace.results import FOREST, GUESSING, Results, load_results, save_results
-from zayan_core.workspace.run_rows import all_labelled, features_of, save_rows
+from zayan_core.workspace.run_rows import all_labelled, save_rows
 from zayan_core.workspace.runs import NO_SCORE, Run, add_points, scored_run_of
 
 _BAR = {"pretraining": (0.02, 0.1), "training": (0.1, 0.92)}  # each stage's stretch of the progress bar
@@ -43,7 +43,7 @@ def work(run: Run, report: Reporter) -> None:
 
 def _fit_and_score(run: Run, dataset: Dataset, estimator: ZayanClassifier, report: Reporter) -> None:
     split = partition(dataset)
-    train, test, unlabelled = features_of(split.train, split.test, split.unlabelled)
+    train, test, unlabelled = (rows.features() for rows in (split.train, split.test, split.unlabelled))
     fold = Fold(train, split.train.labels, test, split.classes, split.train.groups, unlabelled)
     fit = fit_fold(estimator, fold, _Curves(run, report))
     report("Fitting a random forest to compare with", _BAR["training"][1])
@@ -65,7 +65,7 @@ def _fit_final(run: Run, dataset: Dataset, model: ZayanClassifier, report: Repor
 
 def _save_model(run: Run, dataset: Dataset, model: ZayanClassifier) -> None:
     remember_reading(model, dataset.schema(), dataset.source.options)
-    remember_legend(model, dataset.source.load(), dataset.schema())
+    remember_legend(model, dataset.source.original.load(), dataset.schema())
     model.save(run.model_path)
 
 
