@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,17 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("ZAYAN_TEST_DATA does not name a folder of test tables")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def manual():
+    """The first example in a language on a page of the docs."""
+
+    def example(page, language):
+        text = (Path(__file__).parents[1] / f"docs/{page}.md").read_text("utf-8")
+        return re.search(f"```{language}\n(.*?)```", text, re.DOTALL)[1]
+
+    return example
 
 
 @pytest.fixture(autouse=True)

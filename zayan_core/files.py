@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import subprocess
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +16,20 @@ APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.par
 
 _PARTIAL = ".zayan-{}.partial"
 _ABANDONED_SECONDS = 3600  # no write that is still under way leaves its file untouched for this long
+
+
+def install_line(extra: str) -> str:
+    """The command that adds an extra to the environment that is running, from any folder.
+
+    The project is on no index, so its name is safe only with this interpreter, whose pip finds it installed.
+    """
+    checkout = (APP_FOLDER / "pyproject.toml").exists()
+    project = f'-e "{APP_FOLDER}[{extra}]"' if checkout else f'"zayan-lab[{extra}]"'
+    return f"{subprocess.list2cmdline([sys.executable])} -m pip install {project}"
+
+
+def not_installed(what: str, extra: str) -> str:
+    return f"{what} is not installed; to add it, run: {install_line(extra)}"
 
 
 def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:

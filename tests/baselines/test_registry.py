@@ -44,16 +44,16 @@ def test_entries_are_plain_data_and_name_real_extras():
         assert model.extra in (None, *extras) and (model.extra is None) == (model.library is None)
 
 
-def test_the_pages_example_runs(monkeypatch, capsys):
+def test_the_pages_example_runs(manual, monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
-    exec(re.search("```python\n(.*?)```", PAGE, re.DOTALL)[1], {})
+    exec(manual("models", "python"), {})
     assert float(capsys.readouterr().out) > 0.88
 
 
 def test_a_missing_extra_gives_its_install_line(monkeypatch):
     monkeypatch.setitem(sys.modules, "xgboost", None)
     assert not MODELS["xgboost"].installed and "xgboost" not in default_models()
-    with pytest.raises(ZayanError, match=re.escape('pip install ".[boosting]"')):
+    with pytest.raises(ZayanError, match=re.escape(f'-m pip install -e "{ROOT}[boosting]"')):
         MODELS["xgboost"].build()
 
 

@@ -103,7 +103,7 @@ def test_a_missing_or_failing_model_is_reported_and_the_rest_go_on(monkeypatch):
     found = compare_models(blobs(), "cover", models="xgboost,svm,knn")
     assert list(found.leaderboard.index) == ["knn"]
     assert found.tables["summary"]["Standing"].tolist() == ["Highest", "No score", "No score"]
-    assert 'pip install ".[boosting]"' in found.failures["xgboost"] and "'C'" in found.failures["svm"]
+    assert "[boosting]" in found.failures["xgboost"] and "'C'" in found.failures["svm"]
     with pytest.raises(ZayanError, match=r"No model gave a score\. kNN: It passed its time limit"):
         compare_models(blobs(), "cover", models="knn", limit=1e-9)
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from zayan_core import ZayanError, load_model
+from zayan_core.files import install_line
 from zayan_core.jobs.run_model import model_file
 from zayan_core.jobs.start import add_final, add_model
 from zayan_core.workspace.run_rows import all_labelled, load_rows
@@ -117,4 +118,4 @@ def test_without_the_extra_the_command_says_what_to_install(zayan, model, monkey
     model.save("model")
     Path("scene.tif").write_bytes(b"II*\0")
     monkeypatch.setattr("zayan_core.maps.extra.find_spec", lambda name: None)
-    assert 'pip install ".[raster]"' in zayan("predict model scene.tif --out map.tif", 2)
+    assert install_line("raster") in zayan("predict model scene.tif --out map.tif", 2)

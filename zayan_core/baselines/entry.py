@@ -9,6 +9,7 @@ from typing import Any
 
 from zayan_core.baselines.spaces import Space
 from zayan_core.errors import ZayanError
+from zayan_core.files import install_line, not_installed
 
 
 @dataclass(frozen=True)
@@ -61,13 +62,12 @@ class Model:
 
     @property
     def install_line(self) -> str | None:
-        """The command that installs it, to be run in the project's folder."""
-        return None if self.extra is None else f'pip install ".[{self.extra}]"'
+        return self.extra and install_line(self.extra)
 
     def refusal(self, rows: int = 0, features: int = 0, classes: int = 0) -> str | None:
         """One sentence on why it cannot be trained on a table of this size, or None if it can."""
-        if not self.installed:
-            return f"{self.label} is not installed; run {self.install_line} in the project's folder."
+        if self.extra and not self.installed:
+            return not_installed(self.label, self.extra)
         passed = self.limits.passed(rows=rows, features=features, classes=classes)
         return passed and f"{self.label} takes {passed}."
 

@@ -12,6 +12,7 @@ from zayan_core.errors import ZayanError
 from zayan_core.experiments.samples import Samples
 from zayan_core.experiments.tasks import DIED, Outcome, Task, engine_digest, perform
 from zayan_core.experiments.workers import TICK, Finished
+from zayan_core.files import not_installed
 
 _CONNECT_SECONDS = 10
 _ALONE_SECONDS = 120  # how long a cluster may be without workers
@@ -26,7 +27,7 @@ class Cluster:
         try:
             import distributed
         except ImportError as error:
-            raise ZayanError('A cluster needs Dask; install it with pip install ".[cluster]".') from error
+            raise ZayanError(not_installed("A cluster needs Dask, which", "cluster")) from error
         self.dask, self.device, self.address = distributed, device, address
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:

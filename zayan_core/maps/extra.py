@@ -4,6 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from zayan_core.errors import ZayanError
+from zayan_core.files import not_installed
 
 _TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")  # either byte order, classic or big
 SUFFIXES = (".tif", ".tiff")
@@ -11,7 +12,7 @@ SUFFIXES = (".tif", ".tiff")
 
 def require_rasterio(purpose: str) -> None:
     if not find_spec("rasterio"):
-        raise ZayanError(f'{purpose} needs rasterio; run pip install ".[raster]" in the project\'s folder.')
+        raise ZayanError(not_installed(f"{purpose} needs rasterio, which", "raster"))
 
 
 def is_tiff(path: Path) -> bool:
