@@ -1,7 +1,7 @@
 """The examples of docs/accuracy.md run."""
 
-import re
 import shlex
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,15 +9,13 @@ import pytest
 
 from zayan_core.cli import main
 
-PAGE = (Path(__file__).parents[1] / "docs/accuracy.md").read_text("utf-8")
-
 
 @pytest.fixture
-def example(survey, tmp_path, monkeypatch):
+def example(manual, survey, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     lon, lat = np.random.default_rng(0).random((2, len(survey))) + 45
     survey.drop(columns="sample_id").assign(lon=lon, lat=lat).to_csv("samples.csv", index=False)
-    return lambda language: re.search(f"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
+    return partial(manual, "accuracy")
 
 
 def test_the_commands(example):

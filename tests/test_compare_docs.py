@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,9 +15,9 @@ TEXT = (ROOT / "docs/compare.md").read_text("utf-8")
 
 
 @pytest.fixture
-def example(monkeypatch):
+def example(manual, monkeypatch):
     monkeypatch.chdir(ROOT)
-    return lambda language: re.search(f"```{language}\n(.*?)```", TEXT, re.DOTALL)[1]
+    return partial(manual, "compare")
 
 
 def test_the_commands(example, capsys):

@@ -1,12 +1,14 @@
-"""The reference's examples run, and the settings page is current."""
+"""The manual's examples run, and the settings page is current."""
 
 import re
 import shlex
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from zayan_core import read_table
 from zayan_core.cli import main
 from zayan_core.settings_page import settings_page
 
@@ -14,12 +16,10 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture
-def example(tmp_path, monkeypatch):
+def example(manual, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "data", tmp_path / "data")
     monkeypatch.chdir(tmp_path)
-    return lambda language, page="reference": re.search(
-        f"```{language}\n(.*?)```", (ROOT / f"docs/{page}.md").read_text("utf-8"), re.DOTALL
-    )[1]
+    return lambda language, page="reference": manual(page, language)
 
 
 def test_the_python_example(example, capsys):
@@ -37,6 +37,24 @@ def test_the_experiments_examples(example, capsys):
     assert [main(shlex.split(line)[1:]) for line in example("sh", "experiments").splitlines()] == [0, 0, 0]
     exec(example("python", "experiments"), names := {})
     assert list(names["findings"].tables["variants"]["name"]) == ["Full model", "No value bins"]
+
+
+def test_the_input_files_example(example, survey):
+    survey.to_csv("samples.csv", index=False)
+    with pd.ExcelWriter("survey.xlsx") as book:
+        survey.assign(red=[65535, *survey["red"][1:]]).to_excel(
+            book, sheet_name="2024", startrow=2, index=False
+        )
+    exec(example("python", "input-files"), names := {})
+    assert names["frame"].shape == survey.shape and names["frame"]["red"].isna().sum() == 1
+
+
+def test_the_labelling_example(example, dataset_of, survey, train_run, capsys):
+    train_run(dataset_of(survey), steps=5)
+    start, score = (shlex.split(line, comments=True)[1:] for line in example("sh", "labelling").splitlines())
+    assert main(start) == 0
+    read_table(start[-1]).assign(human_label="crop").to_excel(score[-1], index=False)
+    assert main(score) == 0 and "is closed" in capsys.readouterr().out
 
 
 def test_the_docs_links_lead_somewhere():

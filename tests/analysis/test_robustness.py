@@ -2,7 +2,6 @@
 
 import itertools
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -167,8 +166,7 @@ def test_latency_percentiles_on_a_planted_clock(monkeypatch, rule):
     assert short["calls"] < 100 and np.isnan(short["p99"])
 
 
-def test_the_manuals_example_runs():
-    manual, names = (Path(__file__).parents[2] / "docs" / "diagnostics.md").read_text(encoding="utf-8"), {}
-    exec(manual.split("```python")[1].split("```")[0], names)
+def test_the_manuals_example_runs(manual):
+    exec(manual("diagnostics", "python"), names := {})
     assert names["curve"]["accuracy"].iloc[0] == names["model"].score(names["X_test"], names["y_test"])
     assert len(names["importance"]) == 13 > names["groups"]["kept"].nunique()

@@ -1,7 +1,6 @@
 """The commands of docs/images.md, on generated tiles. They download ResNet-50."""
 
 import json
-import re
 import shlex
 import subprocess
 import sys
@@ -35,10 +34,10 @@ def draw_tiles(folder):
             Image.fromarray(pixels.astype(np.uint8)).save(folder / name / f"{number}.png")
 
 
-def test_tiles_become_a_table_that_trains(tmp_path, monkeypatch, capsys):
+def test_tiles_become_a_table_that_trains(manual, tmp_path, monkeypatch, capsys):
     draw_tiles(tmp_path / "tiles")
     monkeypatch.chdir(tmp_path)
-    commands = re.search("```sh\n(.*?)```", (ROOT / "docs/images.md").read_text("utf-8"), re.DOTALL)[1]
+    commands = manual("images", "sh")
     _, (_, script, *arguments), (_, *train) = map(shlex.split, commands.splitlines())
     subprocess.run([sys.executable, ROOT / script, *arguments], check=True)
     table = pd.read_csv("tiles.csv")

@@ -1,21 +1,19 @@
 """The examples of docs/maps.md run."""
 
-import re
+from functools import partial
 from pathlib import Path
 
 import pytest
 
-MANUAL = (Path(__file__).parents[2] / "docs/maps.md").read_text("utf-8")
-
 
 @pytest.fixture
-def example(zayan, pixels, X, scene_of):
+def example(manual, zayan, pixels, X, scene_of):
     scene_of(X, named=False)
     samples = pixels[:200].replace({"cover": {10: "water", 20: "grass", 50: "forest"}})
     samples.assign(x=290_000 + 31.5 * samples.index, y=9_115_000 + samples.index % 17 * 28.5).to_csv(
         "samples.csv", index=False
     )
-    return lambda language: re.search(f"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
+    return partial(manual, "maps")
 
 
 def test_the_commands(example, zayan):
