@@ -271,6 +271,6 @@ def test_memory_does_not_grow_with_the_scene(model, X, scene_of, tmp_path, monke
     assert peaks[2] < 1.3 * peaks[1]
 
 
-@pytest.mark.parametrize("crs", ["EPSG:3857", "EPSG:4326"])
+@pytest.mark.parametrize("crs", ["EPSG:3857", "EPSG:3395", "EPSG:4087", "EPSG:4326"])
 def test_no_hectares_where_the_grid_distorts_areas(X, scene_of, classify, crs):
     assert "hectares" not in classify(scene_of(X, crs=crs))[0].classes

@@ -1,6 +1,7 @@
 """Reading a GeoTIFF window by window, as a table's rows would have been read."""
 
 import math
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -21,7 +22,8 @@ from zayan_core.tables.spelling import is_nodata, is_number
 MOST_PIXELS = 10**10
 _MOST_BLOCK_BYTES = 2**30
 _WINDOW_PIXELS, _WINDOW_CELLS = 2**17, 2**22
-_STRETCHED = ("merc", "webmerc", "eqc")  # at 60° from the equator, Web Mercator makes areas fourfold
+# At 60° from the equator, Web Mercator makes areas fourfold.
+_STRETCHED = re.compile(r'PROJECTION\["(Mercator|Equirectangular)')
 _GDAL = {
     "GDAL_CACHEMAX": 16 * 2**20,  # by default it fills a twentieth of the computer's memory
     # Files beside a scene are opened with any driver, and some of those reach other files and hosts.
@@ -101,7 +103,7 @@ class Scene:
     def pixel_hectares(self) -> float | None:
         """In the projection's own plane; None where that is far from the ground's, as in degrees."""
         crs = self.dataset.crs
-        if not crs or not crs.is_projected or crs.to_dict().get("proj") in _STRETCHED:
+        if not crs or not crs.is_projected or _STRETCHED.search(crs.to_wkt()):
             return None
         return abs(self.dataset.transform.determinant) * crs.linear_units_factor[1] ** 2 / 10_000
 
