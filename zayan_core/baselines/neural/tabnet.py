@@ -9,6 +9,10 @@ from torch import Tensor, nn
 from zayan_core.baselines.neural.estimator import Neural
 from zayan_core.baselines.neural.loop import Network, Training
 
+# Of batch normalisation. At the library's 0.02, a small table's statistics lag many epochs behind its
+# weights, so the validation loss misleads and training can stop before it has learned.
+_MOMENTUM = 0.3
+
 
 class TabNetNetwork(Network):
     def __init__(
@@ -20,6 +24,9 @@ class TabNetNetwork(Network):
         self.inner = TabNetNoEmbeddings(
             data.columns, data.classes, width, width, steps, gamma, group_attention_matrix=groups
         )
+        for layer in self.modules():
+            if isinstance(layer, nn.BatchNorm1d):
+                layer.momentum = _MOMENTUM
 
     def forward(self, rows: Tensor) -> Tensor:
         return self.inner(rows)[0]
