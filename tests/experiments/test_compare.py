@@ -13,7 +13,7 @@ from zayan_core import compare_models
 from zayan_core.baselines.registry import MODELS
 from zayan_core.cli import main
 from zayan_core.errors import TrainingStopped, ZayanError
-from zayan_core.experiments import compare, workers
+from zayan_core.experiments import compare
 from zayan_core.experiments.contest import Contest
 from zayan_core.experiments.preparation import Preparation
 from zayan_core.experiments.runner import Runner
@@ -31,14 +31,6 @@ def blobs(seed=0, rows=240):
     rng, code = np.random.default_rng(seed), np.array([0, 0, 0, 1, 1, 2])[np.arange(rows) // 4 % 6]
     frame = pd.DataFrame(rng.normal(size=(rows, 4)) + 1.6 * np.eye(4)[code], columns=list("abcd")).round(4)
     return frame.assign(cover=np.array(["crop", "forêt", "water"])[code])
-
-
-@pytest.fixture
-def fits(monkeypatch):
-    """Every task that is really fitted."""
-    made, perform = [], workers.perform
-    monkeypatch.setattr(workers, "perform", lambda task, *rest: made.append(task) or perform(task, *rest))
-    return made
 
 
 @pytest.fixture
@@ -74,17 +66,17 @@ def test_scores_are_scikit_learns_on_the_test_file():
     assert "guessing" not in found.verdict
 
 
-def test_every_model_gets_the_same_terms_and_no_fit_is_repeated(fits):
+def test_every_model_gets_the_same_terms_and_no_fit_is_repeated(fitted):
     terms = {"folds": 3, "seed": 7, "subsample": 90, "components": 3, "balance": True}
     found = compare_models(blobs(), "cover", models=QUICK, **terms)
-    given = {(task.split.digest, task.seed, task.limit, task.candidate.preparation) for task in fits}
-    assert len(fits) == 9 and len(given) == 3
-    assert fits[0].candidate.preparation == Preparation(subsample=90, components=3, balance=True)
-    assert max(task.split.test.max() for task in fits) == 191  # the 48 test rows come after these
+    given = {(task.split.digest, task.seed, task.limit, task.candidate.preparation) for task in fitted}
+    assert len(fitted) == 9 and len(given) == 3
+    assert fitted[0].candidate.preparation == Preparation(subsample=90, components=3, balance=True)
+    assert max(task.split.test.max() for task in fitted) == 191  # the 48 test rows come after these
     by_fold = found.tables["folds"].query("model == 'kNN'")["accuracy"]
     assert found.leaderboard.at["knn", "fold_std"] == pytest.approx(by_fold.std(ddof=0))
     compare_models(blobs(), "cover", models=["decision_tree", "knn"], **terms)
-    assert [task.candidate.model for task in fits[9:]] == ["decision_tree"] * 3
+    assert [task.candidate.model for task in fitted[9:]] == ["decision_tree"] * 3
 
 
 def test_the_preparations_change_the_training_rows_only(dataset_of, survey):
@@ -108,7 +100,7 @@ def test_a_missing_or_failing_model_is_reported_and_the_rest_go_on(monkeypatch):
         compare_models(blobs(), "cover", models="knn", limit=1e-9)
 
 
-def test_results_fill_in_and_a_stopped_comparison_resumes(dataset_of, fits):
+def test_results_fill_in_and_a_stopped_comparison_resumes(dataset_of, fitted):
     samples, options = Samples.of(partition(dataset_of(blobs()))), Contest(QUICK.split(",")).options
 
     def stop(_, done, __):
@@ -118,17 +110,17 @@ def test_results_fill_in_and_a_stopped_comparison_resumes(dataset_of, fits):
     seen = []
     with pytest.raises(TrainingStopped), Runner(samples, report=stop) as runner:
         seen.extend(compare.run(runner, Plan(), **options))
-    assert [each.tables["about"]["waiting"][0] for each in seen] == [3, 2] and len(fits) == 2
+    assert [each.tables["about"]["waiting"][0] for each in seen] == [3, 2] and len(fitted) == 2
     with Runner(samples) as runner:
         *_, last = compare.run(runner, Plan(), **options)
-    assert len(last.tables["leaderboard"]) == 3 and len(fits) == 3
+    assert len(last.tables["leaderboard"]) == 3 and len(fitted) == 3
 
 
-def test_both_losses_for_the_models_that_have_them(dataset_of, fits):
+def test_both_losses_for_the_models_that_have_them(dataset_of, fitted):
     with Runner(Samples.of(partition(dataset_of(blobs())))) as runner:
         plan = Plan(settings={"steps": 40, "cl_epochs": 2})
         *_, found = compare.run(runner, plan, **Contest(["zayan", "knn"], "both").options)
-    given = {(task.candidate.model, task.candidate.params.get("class_weighted")) for task in fits}
+    given = {(task.candidate.model, task.candidate.params.get("class_weighted")) for task in fitted}
     assert given == {("knn", None), ("zayan", False), ("zayan", True)}
     board, (effect,) = (
         found.tables["leaderboard"].set_index("name"),
@@ -140,17 +132,17 @@ def test_both_losses_for_the_models_that_have_them(dataset_of, fits):
 
 
 @pytest.mark.parametrize("folds", [0, 2])
-def test_tuning_gives_each_model_the_same_trials_and_never_a_scored_row(fits, folds):
+def test_tuning_gives_each_model_the_same_trials_and_never_a_scored_row(fitted, folds):
     found = compare_models(blobs(), "cover", models="knn,logistic", trials=3, folds=folds)
     for model in ("knn", "logistic"):
-        own = [task for task in fits if task.candidate.model == model]
+        own = [task for task in fitted if task.candidate.model == model]
         assert len(own) == (3 * compare.TUNING_FOLDS + 1) * max(folds, 1)
         for number, chosen in enumerate(json.loads(found.leaderboard.at[model, "tuned"])):
             *trials, final = own[16 * number : 16 * (number + 1)]
             seen = np.concatenate([rows for task in trials for rows in (task.split.train, task.split.test)])
             assert set(seen) == set(final.split.train) and not set(seen) & set(final.split.test)
             assert final.candidate.params == chosen
-    assert any(task.candidate.params for task in fits)
+    assert any(task.candidate.params for task in fitted)
 
 
 def test_noise_is_called_no_better_than_guessing():
@@ -202,9 +194,9 @@ def test_the_command_ranks_several_tables_with_their_own_roles(zayan):
         ("b/rows.csv --group plot", "None of the tables has a column called 'plot'"),
     ],
 )
-def test_bad_options_are_one_sentence_before_any_fit(zayan, fits, line, said):
+def test_bad_options_are_one_sentence_before_any_fit(zayan, fitted, line, said):
     code, out, err = zayan(f"a/rows.csv --target cover {line}")
-    assert (code, out, fits) == (2, "", []) and said in err and err.count("\n") == 1
+    assert (code, out, fitted) == (2, "", []) and said in err and err.count("\n") == 1
 
 
 def test_urban_on_its_own_split(real_data):

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from zayan_core.analysis.intervals import Estimate, Resampler, wilson
+from zayan_core.analysis.intervals import Z95, Estimate, Resampler, wilson
 
 
 def corrected_margin(scores: np.ndarray, folds: int) -> float:
@@ -41,7 +41,7 @@ class Folding:
         value, margin = over_rows.value, self._margin(self.by_fold(hits))
         if margin < 1e-9:
             return over_rows
-        over_folds = wilson(value, value * (1 - value) * (special.ndtri(0.975) / margin) ** 2)
+        over_folds = wilson(value, value * (1 - value) * (Z95 / margin) ** 2)
         return _wider(over_rows, over_folds.low, over_folds.high)
 
     def difference(self, hits: np.ndarray, other_hits: np.ndarray) -> Estimate:

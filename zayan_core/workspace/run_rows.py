@@ -54,13 +54,6 @@ def all_labelled(dataset: Dataset) -> Lessons:
     return Lessons(features[kept], labels[kept].to_numpy(), groups, features[labels.isna()])
 
 
-def features_of(*parts: Rows) -> list[pd.DataFrame]:
-    """Each part's `features()`, building those of a file only once."""
-    whole = {part.source: part.schema for part in parts}
-    built = {source: schema.features(source.load()) for source, schema in whole.items()}
-    return [built[part.source].iloc[part.positions] for part in parts]
-
-
 def row_names(rows: Rows, chosen: np.ndarray) -> list[str]:
     """How the user finds these of `rows` in their file: the line, and the id if there is one."""
     table, positions = rows.source.load(), rows.positions[chosen]
