@@ -52,6 +52,11 @@ def test_a_budget_of_time_counts_what_the_stored_fits_took(samples):
     assert 1 < len(search(samples, seconds=whole.runner.spent / 2).trials) <= 13
 
 
+def test_a_round_that_runs_out_of_time_keeps_its_finished_trials(samples, fitted, monkeypatch):
+    monkeypatch.setattr(Runner, "spent", property(lambda _: len(fitted)))  # a fit takes a second
+    assert [len(trial.scores) for trial in search(samples, seconds=15).trials] == [5, 5, 5]
+
+
 def test_the_papers_space_has_its_16_settings_and_holds_its_presets():
     space = space_of(planned(Plan("paper"), (100, 10)))
     assert len(space) == 16

@@ -98,6 +98,10 @@ class Runner:
         self._waiting = 0.0
         yield outcomes()
 
+    def stored(self, task: Task) -> Outcome | None:
+        """Its outcome if it has been fitted, without fitting it."""
+        return (outcome := self._load(self._key(task))) and outcome.within(task.limit)
+
     def _prepared(self, fits: int, pace: "_Pace") -> Workers:
         pace.advance([])
         if not self._workers:

@@ -6,8 +6,7 @@ trials, and the runner has their fits.
 """
 
 import math
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -21,12 +20,12 @@ from zayan_core.experiments.candidates import Candidate
 from zayan_core.experiments.runner import Runner
 from zayan_core.experiments.samples import Split
 from zayan_core.experiments.spaces import space_of
-from zayan_core.experiments.tasks import fold_tasks
+from zayan_core.experiments.tasks import Outcome, Task, fold_tasks
 
 _RANDOM_TRIALS = 8  # before the sampler learns from the scores
 _UNPRUNED_TRIALS = 5
 _FIRST_FOLDS = 0.4  # the share of the folds after which a trial may be pruned
-_GRACE = 1.1  # a round may run on to this share of the time, rather than be thrown away
+_GRACE = 1.1  # a round may run on to this share of the time, and is then cut short
 
 
 @dataclass
@@ -86,13 +85,21 @@ class Search:
     def run(self, trials: float = math.inf, seconds: float = math.inf) -> Iterator[list[Trial]]:
         """The trials so far, after each round, until either budget is used. The first always runs."""
         self._budget, self._began = (trials if self.space else 1, seconds), self.runner.spent
-        with suppress(_OutOfTime):
-            while not self.trials or self._used(0) < 1:
-                size = int(min(self.together, trials - len(self.trials)))
-                self.trials += self._round(
-                    [self._ask() for _ in range(size)] if self.trials else [self._first()]
-                )
-                yield self.trials
+        while not self.trials or self._used(0) < 1:
+            size = int(min(self.together, trials - len(self.trials)))
+            pairs = [self._ask() for _ in range(size)] if self.trials else [self._first()]
+            try:
+                self.trials += self._round(pairs)
+            except _OutOfTime:
+                self.trials += self._finished([trial for _, trial in pairs])
+            yield self.trials
+
+    def _finished(self, trials: list[Trial]) -> list[Trial]:
+        """What a round that was cut short leaves: the trials that were pruned, or that have every fold."""
+        for trial in (each for each in trials if each.state == "complete"):
+            tasks = fold_tasks(trial.candidate, self.splits, self.seed, self.limit)[len(trial.scores) :]
+            self._record(trial, [(task, found) for task in tasks if (found := self.runner.stored(task))])
+        return [each for each in trials if each.state != "complete" or len(each.scores) == len(self.splits)]
 
     def _first(self) -> tuple[optuna.Trial, Trial]:
         own = {name: self.base.params[name] for name in self.space if name in self.base.params}
@@ -133,12 +140,15 @@ class Search:
             )
         )
         for trial, tasks in zip(trials, lists, strict=True):
-            for task, outcome in zip(tasks, outcomes, strict=False):
-                trial.seconds += outcome.seconds
-                if outcome.proba is None:
-                    trial.state, trial.error = "failed", outcome.error
-                else:
-                    trial.scores.append(self.runner.samples.accuracy(task.split, outcome.proba))
+            self._record(trial, zip(tasks, outcomes, strict=False))
+
+    def _record(self, trial: Trial, results: Iterable[tuple[Task, Outcome]]) -> None:
+        for task, outcome in results:
+            trial.seconds += outcome.seconds
+            if outcome.proba is None:
+                trial.state, trial.error = "failed", outcome.error
+            else:
+                trial.scores.append(self.runner.samples.accuracy(task.split, outcome.proba))
 
     def _used(self, under_way: float) -> float:
         """The share of whichever budget runs out first."""

@@ -150,6 +150,8 @@ def _verdict(search: "Search", test: pd.DataFrame) -> str:
         f"{tuned['rows']:,} test rows that the search never saw",
         count(len(search.trials), "trial"),
     )
+    if len(search.trials) == 1:
+        return f"The budget allowed only the untuned model. It is right on {tuned['accuracy']:.1%} of {rows}."
     if search.best is search.trials[0]:
         return (
             f"In {trials}, nothing beat the untuned model. It is right on {tuned['accuracy']:.1%} of {rows}."
