@@ -29,4 +29,4 @@ else:
     with experiments.folded(form.NEW, earlier.values()):
         form.one_table(dataset)
     if earlier:
-        experiments.follow(earlier, one.view)
+        experiments.follow(earlier, one.view, dataset)

@@ -31,11 +31,8 @@ if not (datasets := list_datasets()):
         uploads.offer_samples()
     st.stop()
 
-st.title("Data")
-bar = st.container(horizontal=True, vertical_alignment="bottom")
-with bar:
+with (bar := shell.header("Data")):
     dataset_id = pickers.pick_dataset(datasets)
-    target_slot = st.container(width=220)
 dataset, save = datasets[dataset_id], partial(update_dataset, dataset_id)
 with bar.popover("Add a table", icon=":material/add:", key=f"add-{dataset_id}"):
     uploads.upload_dataset()
@@ -59,9 +56,11 @@ def save_test(source: Source | None) -> None:
 if (table := uploads.read_or_ask(dataset.source, save_source, "table")) is None:
     st.stop()
 schema, names = dataset.schema(), list(table.frame.columns)
-about = "The column that holds the class of each sample."
+left, right = st.columns([2, 3], gap="large", vertical_alignment="center")
 index = names.index(schema.target) if schema.target else None
-target = target_slot.selectbox("Target", names, index, help=about, key=f"target-{dataset_id}-{schema.target}")
+target = left.selectbox(
+    "Target: the column that holds the classes", names, index, key=f"target-{dataset_id}-{schema.target}"
+)
 if target and target != schema.target:
     save(dataset.with_target(target))
     st.rerun()
@@ -71,13 +70,12 @@ with show.errors_here():
     if schema.target:
         split = partition(dataset)
     else:
-        st.info("Choose the target: the column that holds each sample's class.")
+        st.info("Choose the target above. The preview below shows what each column holds.")
 
 counts = summary(profile.class_counts, dataset) if schema.target else None
 counts = counts if counts is not None and 0 < len(counts) <= MAX_CLASSES else None
 palette = {} if counts is None else colours(counts.loc[~counts["left_out"], "class"])
 if split and counts is not None:
-    left, right = st.columns([2, 3], gap="large", vertical_alignment="center")
     with left:
         with st.container(horizontal=True):
             st.metric("Training rows", f"{len(split.train):,}")

@@ -2,7 +2,7 @@
 
 from zayan_core.ui import corrections, diagnostics, doubts
 
-run = diagnostics.scored_run("Doubtful samples")
+run = diagnostics.scored_run("Doubts")
 views = {
     "Labels to check": doubts.labels_to_check,
     "Rows to label": doubts.rows_to_label,

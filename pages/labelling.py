@@ -10,7 +10,7 @@ from zayan_core.workspace.answers import list_annotators
 from zayan_core.workspace.runs import list_runs
 from zayan_core.workspace.studies import list_studies
 
-st.title("Labelling")
+header = shell.header("Labelling")
 studies = list_studies()
 if not studies or "new" in st.query_params:
     if studies and st.button("Back to the studies", icon=":material/arrow_back:", type="tertiary"):
@@ -18,16 +18,15 @@ if not studies or "new" in st.query_params:
         st.rerun()
     if not (runs := {key: run for key, run in list_runs().items() if run.scored}):
         shell.empty("There is no trained model to compare people with yet.", "train", "Train a model")
-    st.markdown(
-        "Do people do as well as the model? They label some of its test rows blind, and both are "
-        "scored on those rows."
-    )
-    owner.set_up(runs)
+    st.markdown("People label some of the test rows blind, and they and the model are scored on those rows.")
+    with header:
+        run = pickers.pick_run(runs)
+    owner.set_up(run)
     st.stop()
 
-bar = st.container(horizontal=True, vertical_alignment="bottom")
-with bar:
-    study = studies[pickers.pick_study({key: f"{key}. {each.name}" for key, each in studies.items()})]
+with header:
+    study = studies[pickers.pick_study({key: f"Study {key}: {each.name}" for key, each in studies.items()})]
+with (bar := st.container(horizontal=True)):
     if not study.closed:
         owner.close_button(study)
     st.button("New study", icon=":material/add:", on_click=st.query_params.update, kwargs={"new": "1"})

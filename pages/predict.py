@@ -13,14 +13,17 @@ from zayan_core.ui.models import model_of, unlabelled_of
 from zayan_core.ui.predict import model
 from zayan_core.ui.predict.rows import show_rows
 from zayan_core.ui.predict.scene import show_scene
+from zayan_core.ui.predict.upload import upload_form
 from zayan_core.workspace.datasets import Source
 from zayan_core.workspace.maps import scene_path, stop_mapping
 from zayan_core.workspace.runs import list_runs, set_new_rows
 
-st.title("Predict")
+header = shell.header("Predict")
 runs = {key: run for key, run in list_runs().items() if run.has_model or (run.plan.final and run.job)}
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with header:
     run = pickers.pick_run(runs) if runs else None
+with st.container(horizontal=True):
+    another = st.empty()
     if run and run.scored:
         model.offer_final(run)
     if run and run.has_model:
@@ -51,13 +54,11 @@ if (
     show_rows(run, run.dataset.source, blank)
     st.stop()
 
-about = (
-    f"{uploads.FORMATS} It needs the model's feature columns, in any order. Or a GeoTIFF with a band for "
-    "each feature."
-)
-uploads.on_upload("Upload rows to classify, or a GeoTIFF scene", "rows", take, help=about)
 if not (source := run.new_rows):
+    upload_form(take)
     st.stop()
+with another.popover("Classify another file", icon=":material/add:", key=f"another-{source.digest}"):
+    upload_form(take)
 if is_tiff(scene_path(source.digest)):
     show_scene(run, source)
 elif uploads.read_or_ask(source, save, "rows") is not None:

@@ -19,7 +19,7 @@ STATES = {
     "failed": "Failed",
 }
 
-st.title("Runs")
+shell.header("Runs")
 if not (runs := list_runs()):
     shell.empty("No model has been trained yet.", "train", "Train a model")
 
@@ -40,7 +40,7 @@ lines = [
         "State": (STATES[run.job.state] if run.job else "Uploaded") + ", final model" * run.plan.final,
         "Accuracy (95% interval)": accuracy(run),
         "Test set": test_sets.index(results[key].test_set) + 1 if run.scored else None,
-        "Fit (s)": round(results[key].fit_seconds, 1) if run.scored else None,
+        "Seconds to train": round(results[key].fit_seconds, 1) if run.scored else None,
         "Started": f"{datetime.fromtimestamp(run.created):%Y-%m-%d %H:%M}",
     }
     for key, run in runs.items()
@@ -51,7 +51,7 @@ st.caption(
     "little less of it."
 )
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with st.container(horizontal=True, vertical_alignment="center"):
     run = pickers.pick_run(runs)
     with (
         st.popover("Rename", icon=":material/edit:", key=f"rename-{run.id}-{run.name}"),

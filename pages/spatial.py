@@ -2,4 +2,4 @@
 
 from zayan_core.ui import experiments, spatial
 
-experiments.page("Spatial check", "spatial", "New spatial check", spatial.form, spatial.view)
+experiments.page("Spatial", "spatial", "New spatial check", spatial.form, spatial.view)

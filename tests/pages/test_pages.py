@@ -81,7 +81,7 @@ def test_a_test_file_and_another_target(open_page, dataset_of, survey):
     app.session_state["data-tab"] = "Test file"
     upload(app, "Upload a test file", "later.csv", survey[200:].to_csv(index=False).encode())
     assert "40 rows of later.csv" in text(app.markdown)
-    next(box for box in app.selectbox if box.label == "Target").select("red").run()
+    next(box for box in app.selectbox if box.label.startswith("Target")).select("red").run()
     assert "continuous" in text(app.error)
     assert list_datasets()[1].target == "red"
 

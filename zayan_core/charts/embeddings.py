@@ -62,7 +62,11 @@ def point_map(
         figure.update_layout(coloraxis=_scale(shades, title))
         legend = {"y": 0, "yanchor": "bottom"}
     return finish(
-        figure.update_annotations(font_size=14), 440, dragmode="lasso", legend=legend, showlegend=True
+        figure.update_annotations(font_size=14, yshift=4),
+        400,
+        dragmode="lasso",
+        legend=legend,
+        showlegend=True,
     )
 
 

@@ -70,7 +70,12 @@ def dissimilarity_bars(found: pd.DataFrame) -> go.Figure:
         "title": "Dissimilarity"
         + " (the last bar holds all that are farther)" * int(values.max() > edges[-1])
     }
-    layout = {"barmode": "stack", "bargap": 0.05, "legend": LEGEND_ABOVE, "shapes": [marker_line(1)]}
+    layout = {
+        "barmode": "stack",
+        "bargap": 0.05,
+        "legend": LEGEND_ABOVE | {"traceorder": "normal"},
+        "shapes": [marker_line(1)],
+    }
     return finish(figure, 300, xaxis=xaxis, yaxis={"title": "Rows"}, **layout)
 
 

@@ -103,7 +103,10 @@ def _outcome(run: Run, retrained: Run) -> str:
 
 def changes(run: Run) -> None:
     if not (found := versions.next_version(_dataset(run))):
-        st.info("No label has been changed yet. Changes go in a new version of the table.")
+        st.info(
+            "No label has been changed yet. Choose one under **Your label** in the other tabs; changes go "
+            "in a new version of the table."
+        )
         return
     version_id, version = found
     st.markdown(

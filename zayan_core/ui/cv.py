@@ -23,7 +23,7 @@ def form(dataset: Dataset, plan: Plan, key: str) -> None:
             show.safe(f"Scores these settings on every training row in turn, and keeps no model. {kept}")
         )
         options = experiments.fold_fields(repeats=True)
-        experiments.start("Start", "cv", title(options), dataset, plan, options)
+        experiments.start("Start cross-validation", "cv", title(options), dataset, plan, options)
 
 
 def view(experiment: Experiment, findings: Findings) -> None:

@@ -67,7 +67,7 @@ def scored_run(title: str, *, verdict: bool = False) -> Run:
     if not (runs := list_runs()):
         shell.empty("No model has been trained yet.", "train", "Train a model")
     with header:
-        run = pickers.pick_run(runs, label_visibility="collapsed")
+        run = pickers.pick_run(runs)
     if run.plan.final and run.has_model:
         progress.show_final(run)  # without its curves, whose validation accuracy could pass for a score
         st.stop()

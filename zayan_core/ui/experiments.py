@@ -23,6 +23,14 @@ from zayan_core.workspace.runs import Plan
 from zayan_core.workspace.versions import FLATTERS_FOLDS
 
 View = Callable[[Experiment, Findings], None]
+_ABOUT_FOLDS = (
+    "The training rows are cut into this many parts, and each is scored by a model that learned from the "
+    "others. Two or three are quick, but give very wide intervals."
+)
+_OUTDATED = (
+    "The table's target, roles, classes or test file have changed since this was run. Start a new one to "
+    "score it as it is now."
+)
 
 
 def page(title: str, kind: str, new: str, form: Callable[[Dataset], None], view: View) -> None:
@@ -32,7 +40,7 @@ def page(title: str, kind: str, new: str, form: Callable[[Dataset], None], view:
     with folded(new, earlier.values()):
         form(dataset)
     if earlier:
-        follow(earlier, view)
+        follow(earlier, view, dataset)
 
 
 @contextmanager
@@ -49,7 +57,7 @@ def begin(title: str) -> Dataset:
     if not (datasets := list_datasets()):
         shell.empty("There is no table yet.", "data", "Upload a table or take the sample")
     with header:
-        chosen = pickers.pick_dataset(datasets, label_visibility="collapsed")
+        chosen = pickers.pick_dataset(datasets)
     if not training_shape(chosen, datasets[chosen]):
         st.stop()
     return datasets[chosen]
@@ -81,11 +89,7 @@ def fold_options(repeats: bool) -> dict[str, int]:
 
 def fold_fields(repeats: bool) -> dict[str, int]:
     row = st.container(horizontal=True)
-    options = {
-        "folds": row.number_input(
-            "Folds", 2, MOST_FOLDS, 5, help="Parts that the training rows are cut into."
-        )
-    }
+    options = {"folds": row.number_input("Folds", 2, MOST_FOLDS, 5, help=_ABOUT_FOLDS)}
     if repeats:
         about = "Rounds with other folds and seeds. More of them narrow the intervals somewhat."
         options["repeats"] = row.number_input("Repeats", 1, MOST_REPEATS, 1, help=about)
@@ -136,13 +140,13 @@ def start_button(label: str, fits: int, seconds: float) -> bool:
     return clicked
 
 
-def follow(experiments: Mapping[int, Experiment], view: View) -> None:
+def follow(experiments: Mapping[int, Experiment], view: View, dataset: Dataset | None) -> None:
     """Let the user pick one, and show its state and what it has found so far."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        labels = {key: f"{key}. {each.name}, {each.plan.preset}" for key, each in experiments.items()}
-        experiment = experiments[pickers.pick_experiment(labels)]
+        experiment = pickers.pick_experiment(experiments)
         if not experiment.active:
             _actions(experiment)
+    show.warnings([_OUTDATED] if dataset and not dataset.reads_like(experiment.dataset) else [])
     st.fragment(_body, run_every=1.5 if experiment.active else None)(experiment, view)
 
 
@@ -175,7 +179,7 @@ def _state(experiment: Experiment) -> None:
     if not (job := experiment.job) or experiment.finished:
         return
     if job.active:
-        progress.bar(job, "Stop")
+        progress.bar(job)
         st.caption("It goes on if you close this tab or the app. Each finished fit is kept.")
     elif job.state == "failed":
         show.error(job.message)

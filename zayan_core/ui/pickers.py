@@ -1,11 +1,11 @@
-"""Choosing a dataset or a run. The choice is in the URL, and follows the user from page to page."""
+"""Choosing a table, a run and so on. The choice is in the URL, and follows the user from page to page."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import streamlit as st
 
 from zayan_core.workspace.datasets import Dataset
+from zayan_core.workspace.experiments import Experiment
 from zayan_core.workspace.runs import Run
 
 
@@ -27,31 +27,32 @@ def dataset_labels(datasets: Mapping[int, Dataset]) -> dict[int, str]:
     }
 
 
-def pick_dataset(datasets: Mapping[int, Dataset], **options: Any) -> int:
-    return _pick("dataset", "Table", dataset_labels(datasets), width=280, **options)
+def pick_dataset(datasets: Mapping[int, Dataset]) -> int:
+    return _pick("dataset", "Table", dataset_labels(datasets))
 
 
-def pick_run(runs: Mapping[int, Run], **options: Any) -> Run:
-    return runs[_pick("run", "Run", {key: run_label(run) for key, run in runs.items()}, width=400, **options)]
+def pick_run(runs: Mapping[int, Run]) -> Run:
+    return runs[_pick("run", "Run", {key: run_label(run) for key, run in runs.items()})]
 
 
 def pick_study(labels: Mapping[int, str]) -> int:
-    return _pick("study", "Study", labels, width=320)
+    return _pick("study", "Study", labels)
 
 
-def pick_experiment(labels: Mapping[int, str]) -> int:
-    return _pick("experiment", "Experiment", labels, width=440, label_visibility="collapsed")
+def pick_experiment(experiments: Mapping[int, Experiment]) -> Experiment:
+    labels = {key: f"Experiment {key}: {each.name}, {each.plan.preset}" for key, each in experiments.items()}
+    return experiments[_pick("experiment", "Experiment", labels, 560)]
 
 
 def pick_series(labels: Mapping[int, str]) -> int:
-    return _pick("series", "Comparison", labels, width=720, label_visibility="collapsed")
+    return _pick("series", "Comparison", labels, 720)
 
 
 def run_label(run: Run) -> str:
-    return f"{run.id}. {run.name}"
+    return f"Run {run.id}: {run.name}"
 
 
-def _pick(kind: str, title: str, labels: Mapping[int, str], **options: Any) -> int:
+def _pick(kind: str, title: str, labels: Mapping[int, str], width: int = 320) -> int:
     """`labels` has the latest first, which is the default."""
     by_text, linked = {str(key): key for key in labels}, st.query_params.get(kind)
     if linked and linked not in by_text:
@@ -71,6 +72,7 @@ def _pick(kind: str, title: str, labels: Mapping[int, str], **options: Any) -> i
         format_func=labels.__getitem__,
         key=key,
         on_change=lambda: choose(kind, st.session_state[key]),
-        **options,
+        label_visibility="collapsed",
+        width=width,
     )
     return current

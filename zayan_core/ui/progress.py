@@ -47,7 +47,7 @@ def _live(run_id: int) -> None:
     st.caption("Training goes on if you close this tab or the app.")
 
 
-def bar(job: Job, stop: str = "Stop this job") -> None:
+def bar(job: Job, stop: str = "Stop") -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(job.done, _status(job))
         st.button(

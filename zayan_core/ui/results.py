@@ -133,6 +133,7 @@ def _classes(run: Run) -> tuple[pd.DataFrame, np.ndarray, pd.DataFrame]:
 
 
 def importance(run: Run) -> None:
+    st.caption("Which features does the model lean on? Each is shuffled in turn, to see how much is lost.")
     with st.container(horizontal=True, gap="medium"):
         threshold = _SHUFFLED[st.selectbox("Shuffle", list(_SHUFFLED), key="shuffled", width=300)]
         measure = show.choice("Measure the loss of", _MEASURES, key="lost")

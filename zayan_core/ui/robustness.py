@@ -108,7 +108,7 @@ def _pick_features(run: Run, names: list[str]) -> list[str]:
     """In a form, so that choosing five bands starts one job."""
     key = f"damaged-{run.id}"
     chosen = set(st.session_state.get(key, ()))
-    label = f"{len(chosen):,} named" if chosen else "Name features"
+    label = f"{len(chosen):,} chosen" if chosen else "Choose features"
     with show.form(label, "checklist", "Damage these", f"{key}-form"):
         about = "What if you lost the NIR bands? Type part of a name to find them. Leave it empty for all."
         options: dict[str, Any] = {"filter_mode": "contains", "persist_state": "session"}
@@ -149,6 +149,7 @@ def sanity(run: Run) -> None:
 def votes(run: Run) -> None:
     if not ready(run, STRESS):
         return
+    st.caption("Would it help to classify several slightly disturbed copies of a row, and let them vote?")
     found, settings = finding(run, STRESS, "votes"), results_of(run).settings
     views = st.select_slider(
         "Disturbed copies of each row", found["views"].tolist(), _VOTERS, key="views", width=420
@@ -166,6 +167,9 @@ def votes(run: Run) -> None:
 def unfamiliar(run: Run) -> None:
     if not ready(run, STRESS):
         return
+    st.caption(
+        "How sure is the model of rows that make no sense? These are mean confidences, not accuracies."
+    )
     rows, summary = finding(run, STRESS, "unfamiliar"), finding(run, STRESS, "unfamiliar-summary")
     show.numbers(
         *(
@@ -175,7 +179,7 @@ def unfamiliar(run: Run) -> None:
     )
     show.chart(charts.unfamiliar_chart(rows, len(rows_of(run).classes)), "Confidence out of distribution")
     st.caption(
-        "The numbers are mean confidence. If it stays high on nonsense, it will not warn you of rows from "
+        "If confidence stays high on nonsense, it will not warn you of rows from "
         f"another place or sensor. Constant rows are all the training mean. {note(run, STRESS)}"
     )
     shown = {
@@ -190,6 +194,7 @@ def unfamiliar(run: Run) -> None:
 def sensitivity(run: Run) -> None:
     if not ready(run, STRESS):
         return
+    st.caption("Does a tiny change in a row's values change the model's answer?")
     step = st.select_slider(
         "Length of the nudge (ε), in standard deviations", STEPS, 0.1, "{:g}".format, key="step", width=420
     )

@@ -31,6 +31,24 @@ PAGES = {
 }
 
 
+_QUESTIONS = {
+    "Data": "Was the table read as you meant it?",
+    "Train": "Teach a model the classes of your table.",
+    "Results": "How good is the model on rows that it never saw?",
+    "Predict": "Classify new rows, or make a map.",
+    "Embeddings": "Which rows and features does the model take to be alike?",
+    "Redundancy": "Which features repeat each other, and would fewer do?",
+    "Robustness": "What if bands are lost, noisy or unfamiliar?",
+    "Doubts": "Which labels may be wrong, and what should you label next?",
+    "Labelling": "Do people label rows as well as the model does?",
+    "Spatial": "Does the model hold up away from your samples?",
+    "Ablations": "What is each part of the model, each setting and each label worth?",
+    "Tuning": "Would other settings do better?",
+    "Compare": "Would another kind of model do better?",
+    "Runs": "Every model that was trained or uploaded here.",
+}
+
+
 def main(owner: bool = True) -> None:
     # Without an icon of its own, the browser would fetch each page's from Google.
     st.set_page_config("ZAYAN Lab", "🛰️", layout="wide", initial_sidebar_state=200)
@@ -80,9 +98,10 @@ def page(name: str) -> Path:
 
 
 def header(title: str) -> DeltaGenerator:
-    """A page's title, in a row that has room for its picker."""
+    """A page's title and the question that it answers, in a row that has room for its picker."""
     row = st.container(horizontal=True, vertical_alignment="center")
-    row.title(title, anchor=False)
+    row.title(title, anchor=False, width="content")
+    row.container().caption(_QUESTIONS[title])
     return row
 
 

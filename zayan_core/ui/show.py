@@ -2,6 +2,7 @@
 
 import re
 import string
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime import memory_media_file_storage
 
 from zayan_core.analysis.intervals import ENDS
 from zayan_core.analysis.wording import number
@@ -28,6 +30,11 @@ _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 _AFTER_ESCAPES = re.compile(r"(?<=:)(?=\S)|(?<=@)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
 _CHART_TOOLS = ["toImage", "zoom2d", "pan2d", "resetScale2d"]
 _WORD_JOINER = "\u2060"
+
+
+# Streamlit knows a download of over 1 MB by its name, length and three samples, so a table with one more
+# corrected label would be served as the one before. It has no option for this.
+memory_media_file_storage._PARTIAL_HASH_THRESHOLD = sys.maxsize  # type: ignore[misc]
 
 
 def safe(text: object) -> str:

@@ -21,7 +21,7 @@ _CHANGE = "Retrained on the features kept, minus the full model, on the same tes
 
 
 def smaller_set(run: Run) -> None:
-    label = "Group features whose correlation (absolute Spearman) is at least"
+    label = "Group features whose rank correlation, positive or negative, is at least"
     threshold = st.slider(label, 0.5, 1.0, 0.9, 0.01, key="threshold", bind="query-params")
     groups, dataset, figure = _proposal(run, round(threshold, 2))
     smaller = retraining.found(run, dataset) if (groups["kept"] != groups["feature"]).any() else None

@@ -19,7 +19,7 @@ from zayan_core.workspace.findings import Findings
 from zayan_core.workspace.partition import partition
 
 _SCORES = {
-    "blocks": ("Block folds", "Accuracy on squares of the map that training never saw."),
+    "blocks": ("Block folds", "Accuracy on squares of the map whose labels training never saw."),
     "random": (
         "Random folds",
         "Accuracy on rows drawn from anywhere on the map. Groups stay whole here too.",
@@ -34,7 +34,7 @@ _ABOUT_SIZE = (
 
 
 def form(dataset: Dataset) -> None:
-    st.markdown(
+    st.caption(
         "Neighbouring samples resemble each other, so random folds can flatter a model. This holds out "
         "whole squares of the map instead, and shows how much accuracy is lost, and where."
     )
@@ -50,7 +50,7 @@ def form(dataset: Dataset) -> None:
     with bar:
         rounds = experiments.fold_options(repeats=True)
     options = _settled(dataset.key, rounds["folds"], size, units, dataset) | rounds
-    st.markdown(show.safe(_layout(train.schema, options)))
+    st.caption(show.safe(_layout(train.schema, options)))
     experiments.start("Start the spatial check", "spatial", spatial.title(options), dataset, plan, options)
 
 
@@ -81,7 +81,7 @@ def view(experiment: Experiment, findings: Findings) -> None:
     if "scores" not in findings.tables:
         _map(charts.fold_map(findings.tables, "blocks"), findings, "Each colour is held out in turn.")
         return
-    st.markdown(show.safe(findings.note))
+    st.info(show.safe(findings.note))
     show.numbers(*show.estimates(findings.tables["scores"].iloc[0], _SCORES))
     views = {
         "Errors": _errors,

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from zayan_core.analysis.leaderboard import BEHIND, METRICS
-from zayan_core.analysis.standings import p_text
+from zayan_core.analysis.wording import p_text
 from zayan_core.charts import compare as charts
 from zayan_core.charts import grids, ranks, scores
 from zayan_core.charts.style import colours
@@ -49,6 +49,7 @@ def view(experiment: Experiment, findings: Findings) -> None:
 def _answer(findings: Findings) -> None:
     board, about = findings.tables["leaderboard"], findings.tables["about"].iloc[0]
     so_far = " so far" * bool(about["waiting"])
+    st.info(show.safe(("So far: " if so_far else "") + findings.note))
     show.numbers(
         show.estimate(f"Highest accuracy{so_far}", board.iloc[0], "accuracy", "With its 95% interval."),
         show.Number(
@@ -59,7 +60,6 @@ def _answer(findings: Findings) -> None:
         ),
         show.Number("Guessing", f"{about['guessing']:.1%}", "the commonest training class"),
     )
-    st.markdown(show.safe(("So far: " if so_far else "") + findings.note))
 
 
 def _leaderboard(experiment: Experiment, findings: Findings) -> None:

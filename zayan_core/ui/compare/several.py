@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from zayan_core.analysis import ranks
-from zayan_core.analysis.standings import Ranking, p_text, p_words, rank_models
-from zayan_core.analysis.wording import number
+from zayan_core.analysis.standings import Ranking, rank_models
+from zayan_core.analysis.wording import number, p_text, p_words
 from zayan_core.charts import grids
 from zayan_core.charts import ranks as charts
 from zayan_core.errors import ZayanError
@@ -130,9 +130,9 @@ _ranking = st.cache_data(max_entries=16, show_spinner=False)(rank_models)
 def _answer(scores: pd.DataFrame, failures: list[str]) -> None:
     ranking = _ranking(scores)
     with st.container():
-        st.markdown(show.safe(ranking.verdict))
+        st.info(show.safe(ranking.verdict))
         if ranking.caution:
-            st.info(show.safe(ranking.caution), icon=":material/info:")
+            st.caption(show.safe(ranking.caution))
         show.warnings(failures)
     views = {"Ranks": _ranks, "Tests": _tests, "Profiles": _profiles, "Spread": _spread, "Gains": _gains}
     show.tabs("series-tab", views, ranking)

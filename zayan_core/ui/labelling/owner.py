@@ -1,7 +1,5 @@
 """Setting a study up and running it. Until it is closed, its owner sees progress and no scores."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 import streamlit as st
 
@@ -19,10 +17,9 @@ from zayan_core.workspace.studies import Study
 _DRAWS = {False: "At random", True: "Equally by class"}
 
 
-def set_up(runs: Mapping[int, Run]) -> None:
+def set_up(run: Run) -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
-        run = pickers.pick_run(runs)
         test, results = load_rows(run).test, load_results(run)
         most, line = setup.most_rows(test), st.container(horizontal=True)
         limit = f"one from each {quote(test.schema.group)}" if test.schema.group else "none a copy of another"
@@ -38,7 +35,7 @@ def set_up(runs: Mapping[int, Run]) -> None:
         name = st.text_input("Name of the study", placeholder=run.name, max_chars=100)
         draw = setup.Draw(rows, by_class, seed, practice)
         show.warnings(setup.revealed(results.test_set, test.positions[setup.draw_rows(test, draw)]))
-        if st.button("Start the study", type="primary"):
+        if st.button("Start the study", type="primary", icon=":material/play_arrow:"):
             study = setup.start_study(run, draw, name)
             for _ in range(people):
                 answers.invite(study.id)
@@ -84,7 +81,8 @@ def progress(study: Study) -> None:
     if address.is_local(address.annotator_link("")):
         st.caption(
             "These links work on this computer only. For people elsewhere, start the app with "
-            "`zayan app --host 0.0.0.0`, or send them an offline sheet."
+            "`zayan app --host 0.0.0.0` (after `make run`, the command is `.venv/bin/zayan`), or send them "
+            "an offline sheet."
         )
 
 

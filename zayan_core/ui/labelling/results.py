@@ -8,11 +8,12 @@ import streamlit as st
 
 from zayan_core.analysis.intervals import Estimate
 from zayan_core.analysis.scores import confusion
+from zayan_core.analysis.wording import p_words
 from zayan_core.charts.labelling import paired_accuracy, paired_recall
 from zayan_core.charts.scores import confusion_matrix
 from zayan_core.labelling import tables
 from zayan_core.labelling.scoring import Rater, Scores
-from zayan_core.labelling.verdict import caveats, p_text, verdict
+from zayan_core.labelling.verdict import caveats, verdict
 from zayan_core.labelling.words import CONFIDENCE, ID, PREDICTION, TRUTH
 from zayan_core.tables.phrases import count
 from zayan_core.ui import show
@@ -86,9 +87,9 @@ def confusions(scores: Scores) -> None:
         show.table(paired, "Right and wrong")
     right.markdown(
         f"Only the {count(cells[1] + cells[2], 'row')} that one side got right and the other wrong can tell "
-        f"them apart. Exact McNemar test: {p_text(rater.p)}"
+        f"them apart. Exact McNemar test: {p_words(rater.p)}"
         + (
-            f", or {p_text(rater.p_holm)} with Holm's correction."
+            f", or {p_words(rater.p_holm)} with Holm's correction."
             if scores.vote and rater is not scores.vote
             else "."
         )
