@@ -1,15 +1,13 @@
 """Is this the best model for my data? Several models on the same rows, of one table or of several."""
 
-import streamlit as st
-
 from zayan_core.experiments.contest import KIND
 from zayan_core.ui import experiments, shell
 from zayan_core.ui.compare import form, one, several
 
 ONE, SEVERAL = "One table", "Several tables"
 
-header = st.container()
-scope = st.segmented_control(
+header = shell.header("Compare")
+scope = header.segmented_control(
     "Compare on",
     [ONE, SEVERAL],
     default=ONE,
@@ -19,12 +17,9 @@ scope = st.segmented_control(
     bind="query-params",
 )
 if scope == SEVERAL:
-    with header:
-        shell.header("Compare")
     several.page()
 else:
-    with header:
-        dataset = experiments.begin("Compare")
+    dataset = experiments.pick_table(header)
     earlier = experiments.of_table(KIND, dataset)
     with experiments.folded(form.NEW, earlier.values()):
         form.one_table(dataset)

@@ -157,10 +157,19 @@ class Walk:
             self.tab.wait_for_timeout(150)
             expect(self.tab.locator(busy)).to_have_count(0)
 
+    def open(self, url, name):
+        """By the sidebar where it can, since loading the app's scripts again takes seconds."""
+        link = self.tab.get_by_test_id("stSidebarNav").get_by_text(name.capitalize(), exact=True)
+        if link.count():
+            link.click()
+            self.tab.get_by_role("heading", name=name, level=1).wait_for()
+        else:
+            self.tab.goto(url)
+            self.tab.get_by_test_id("stElementContainer").first.wait_for(state="attached")
+
     def visit(self, url, name):
         self.where, opened = name, set()
-        self.tab.goto(url)
-        self.tab.get_by_test_id("stElementContainer").first.wait_for(state="attached")
+        self.open(url, name)
         self.look()
         if name == SCENE:
             self.tab.get_by_role("button", name="Classify the scene").click()
@@ -180,7 +189,7 @@ class Walk:
         for button in self.tab.locator("[data-testid=stDownloadButton] button:visible:enabled").all():
             if (key := (self.where.partition(",")[0], button.inner_text())) not in self.files:
                 with self.tab.expect_download() as download:
-                    button.click()
+                    button.dispatch_event("click")  # without scrolling to it
                 name, data = download.value.suggested_filename, download.value.path().read_bytes()
                 self.files[key] = name
                 self.add(faults_in_file(name, data, self.tab.context.browser))

@@ -88,7 +88,7 @@ def test_several_tables(open_page, tables):
     app = open_page("compare", on="Several tables")
     labelled(app.multiselect, "Tables").set_value(tables).run()
     compare(app)
-    assert len(list_experiments()) == 3 and "cannot find a difference" in app.info[0].value
+    assert len(list_experiments()) == 3 and "cannot find a difference" in app.warning[0].value
     assert app.dataframe[-1].value.shape == (3, 5)
     tabs = {"Ranks": 1, "Tests": 1, "Profiles": 1, "Spread": 2, "Gains": 2}
     assert {tab: charts_in(app, "series-tab", tab) for tab in tabs} == tabs

@@ -109,7 +109,7 @@ def test_a_large_table_is_sampled_and_says_so(open_page, dataset_of, survey, tra
     monkeypatch.setattr(subject, "_BUDGET", 1)
     train_run(dataset_of(survey[:90], survey[90:]))
     for page in ("embeddings", "robustness"):
-        assert "a random 100 of the 150 test rows" in open_page(page).caption[0].value
+        assert "a random 100 of the 150 test rows" in open_page(page).caption[1].value
 
 
 def test_one_click_retrains_without_the_copy(open_page, run):

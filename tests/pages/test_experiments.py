@@ -2,6 +2,7 @@ import pytest
 
 from zayan_core.jobs import experiment as job
 from zayan_core.jobs import runner
+from zayan_core.tables.schema import Role
 from zayan_core.workspace.datasets import add_dataset
 from zayan_core.workspace.experiments import get_experiment, list_experiments
 from zayan_core.workspace.jobs import end_job
@@ -86,3 +87,18 @@ def test_a_stopped_cross_validation_resumes_on_the_train_page(dataset, open_page
     app = button(open_page("train"), "Resume").click().run()
     assert get_experiment(experiment.id).finished
     assert "cross\\-validation the model is right on" in app.info[0].value
+
+
+def test_an_experiment_says_when_its_table_has_changed(dataset, open_page):
+    conduct("cv", dataset)
+    assert not open_page("train").warning
+    add_dataset(dataset.with_role("soil", Role.ignored))
+    assert "have changed since" in open_page("train").warning[0].value
+
+
+def test_a_click_on_a_curve_can_choose_the_full_model(dataset, open_page):
+    experiment = conduct("ablation", dataset, curve="label-noise")
+    app = open_page("ablations")
+    app.session_state[f"variant-{experiment.id}"] = 0
+    assert app.run().selectbox(f"variant-{experiment.id}").value == 0
+    assert app.metric[0].value == f"{experiment.findings().tables['variants'].at[0, 'accuracy']:.1%}"

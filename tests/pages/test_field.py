@@ -111,7 +111,7 @@ def test_the_spatial_check_from_start_to_maps(open_page, dataset_of, survey):
     app = open_page("spatial")
     for label, value in {"Folds": 2, "Steps": 20}.items():
         next(field for field in app.number_input if field.label == label).set_value(value)
-    assert "taken as degrees" in " ".join(each.value for each in app.run().markdown)
+    assert "taken as degrees" in " ".join(each.value for each in app.run().caption)
     click(app, "Start the spatial check")
     for title in ("Errors", "Folds", "Samples", "Each class"):
         assert list(show(app, spatial_tab=title)) == ["Block folds", "Random folds", "Change"]

@@ -1,4 +1,5 @@
 import io
+import sys
 
 import numpy as np
 import pandas as pd
@@ -82,3 +83,12 @@ def test_a_scene_is_mapped_only_once_its_bands_are_confirmed(open_page, survey, 
     visit(app, "map-tab", "Confidence", "Where not to trust it", "Shifted features")
     find(app.file_uploader, "GeoTIFF").upload("cut.tif", data.getvalue()[:60]).run()
     assert "damaged" in said(app.error) and not app.metric
+
+
+def test_the_command_for_maps_is_given_before_a_scene_is_uploaded(
+    open_page, survey, dataset_of, train_run, monkeypatch
+):
+    train_run(dataset_of(survey))
+    assert not open_page("predict").code
+    monkeypatch.setitem(sys.modules, "rasterio", None)
+    assert "[raster]" in open_page("predict").code[0].value

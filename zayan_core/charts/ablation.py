@@ -112,7 +112,8 @@ def _grid(variants: pd.DataFrame, axes: pd.Series) -> go.Figure:
         cells.set_axis(across, axis=1).set_axis(down), shade.to_numpy().reshape(len(across), -1).T
     )
     place = {"x": across.get_indexer(lines["x"]), "y": down.get_indexer(lines["y"])}
-    unseen = {"size": 30, "opacity": 0}  # a heatmap's own cells cannot be clicked
+    unseen = {"size": 30, "opacity": 0}  # a heatmap's own cells cannot be clicked, so the nearest of these is
+    figure.update_traces(hoverinfo="skip").update_layout(hovermode="closest", hoverdistance=-1)
     figure.add_scatter(**place, mode="markers", marker=unseen, **_hover(lines) | {"unselected": None})
     titles = {"xaxis_title": plain(axes["x"]), "yaxis_title": plain(axes["y"])}
     return figure.update_layout(height=150 + 44 * len(down), **titles)
@@ -131,7 +132,8 @@ def _curve(variants: pd.DataFrame, axes: pd.Series) -> go.Figure:
         place = {"x": levels.get_indexer(lines["x"]) + shift, "y": scores["value"]}
         figure.add_scatter(**place, mode="lines+markers", name=name, **look, **_hover(lines))
     xaxis = named_axis(levels, title=plain(axes["x"]), range=[-0.5, len(levels) - 0.5])
-    return finish(figure, 420, xaxis=xaxis, yaxis=percent_axis("Accuracy"), legend=LEGEND_ABOVE)
+    finish(figure, 420, xaxis=xaxis, yaxis=percent_axis("Accuracy"), legend=LEGEND_ABOVE)
+    return figure.update_layout(margin_t=60)  # the legend is too wide to stand beside the chart's tools
 
 
 def class_changes(classes: pd.DataFrame) -> go.Figure:

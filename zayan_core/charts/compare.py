@@ -43,7 +43,7 @@ def metric_heatmap(board: pd.DataFrame) -> go.Figure:
     """Each column is shaded from its lowest score to its highest, over five points at least."""
     scores = board.set_index("model")[list(METRICS)].rename(columns=METRICS)
     shades = 1 - (scores.max() - scores) / (scores.max() - scores.min()).clip(lower=0.05)
-    return grid(scores.map("{:.3f}".format), 0.35 * shades.to_numpy())  # pale enough for the text
+    return grid(scores.map("{:.1%}".format), 0.35 * shades.to_numpy())  # pale enough for the text
 
 
 def metric_dots(board: pd.DataFrame) -> go.Figure:

@@ -35,16 +35,13 @@ _STUDIES = {
     ),
     "label-noise": ("Wrong labels", "Gives some training rows another class. The scored rows keep theirs."),
 }
+_BARS = "Bars are 95% intervals that allow for the folds' shared rows."
 _READING = {
-    "table": "A dot left of the line means that the model is worse with that change. ",
-    "sweep": "A dot below zero is a value that does worse than the full model's own. ",
-    "grid": "Each cell is the change from the full model, in points; brackets mean within noise. ",
-    "curve": "All models get the same rows. To tell whether two differ, see Differences, which is paired. ",
+    "table": f"A dot left of the line means that the model is worse with that change. {_BARS}",
+    "sweep": f"A dot below zero is a value that does worse than the full model's own. {_BARS}",
+    "grid": "Each cell is the change from the full model, in points; brackets mean within noise.",
+    "curve": f"All models get the same rows. To tell whether two differ, see Differences. {_BARS}",
 }
-_INTERVALS = (
-    "Bars are 95% intervals that allow for the folds' shared rows. Among many variants, one may stand out by "
-    "chance. Click a variant to see it in detail."
-)
 
 
 def form(dataset: Dataset) -> None:
@@ -68,7 +65,7 @@ def _table(plan: Plan, shape: tuple[int, int]) -> dict[str, Any]:
 
 
 def _sweep(plan: Plan, shape: tuple[int, int]) -> dict[str, Any]:
-    sweep: list[list[Any]] = []
+    typed: list[tuple[str, str]] = []
     row = st.container(horizontal=True)
     for label, default in (("Setting", list(SETTINGS).index("tau")), ("Second setting, for a heatmap", None)):
         name = row.selectbox(
@@ -76,9 +73,9 @@ def _sweep(plan: Plan, shape: tuple[int, int]) -> dict[str, Any]:
         )
         if name:
             usual = ", ".join(map(value_text, usual_values(name, plan, shape)))
-            typed = row.text_input("Values", usual, key=f"{label}-{name}-{usual}", help=SETTINGS[name].help)
-            sweep.append([name, parse_values(name, typed)])
-    return {"sweep": sweep}
+            text = row.text_input("Values", usual, key=f"{label}-{name}-{usual}", help=SETTINGS[name].help)
+            typed.append((name, text))
+    return {"sweep": [[name, parse_values(name, text)] for name, text in typed]}  # once every field is drawn
 
 
 def view(experiment: Experiment, findings: Findings) -> None:
@@ -104,12 +101,15 @@ def _clickable(experiment: Experiment, findings: Findings, figure: Any, name: st
     variants, key = findings.tables["variants"], f"variant-{experiment.id}"
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        st.caption(reading + _INTERVALS)
+        st.caption(
+            f"{reading} Among many variants, one may stand out by chance. Click one to see it in detail."
+        )
         show.clickable(figure, name, key)
-    scored = variants[(variants["against"] != variants.index) & (variants["verdict"] != "")]
-    if len(scored):
+    scored = variants[variants["accuracy"].notna() | (variants["verdict"] == FAILED)]
+    compared = scored[scored["against"] != scored.index]
+    if len(compared):
         if st.session_state.get(key) not in scored.index:
-            st.session_state[key] = int(scored["change"].abs().fillna(0).idxmax())
+            st.session_state[key] = int(compared["change"].abs().fillna(0).idxmax())
         with right.container(border=True):
             number = st.selectbox("Variant", scored.index.tolist(), format_func=variants["name"].get, key=key)
             _variant(experiment, findings, number)
@@ -120,8 +120,12 @@ def _variant(experiment: Experiment, findings: Findings, number: int) -> None:
     if line["verdict"] == FAILED:
         show.error(line["error"])
         return
+    accuracy = show.estimate("Accuracy", line, "accuracy", "In cross-validation on the training rows.")
+    if line["against"] == number:
+        show.numbers(accuracy, show.Number("Change", None, "the others are set against this"))
+        return
     show.numbers(
-        show.estimate("Accuracy", line, "accuracy", "In cross-validation on the training rows."),
+        accuracy,
         show.estimate(
             line["verdict"], line, "change", "The change from the full model, on the same folds.", "points"
         )

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from zayan_core.experiments.rounds import MOST_REPEATS
 from zayan_core.experiments.samples import MOST_FOLDS
@@ -35,7 +36,7 @@ _OUTDATED = (
 
 def page(title: str, kind: str, new: str, form: Callable[[Dataset], None], view: View) -> None:
     """A whole page: the form, and the experiments on the chosen table."""
-    dataset = begin(title)
+    dataset = pick_table(shell.header(title))
     earlier = of_table(kind, dataset)
     with folded(new, earlier.values()):
         form(dataset)
@@ -51,9 +52,8 @@ def folded(label: str, earlier: Iterable[Experiment]) -> Iterator[None]:
         yield
 
 
-def begin(title: str) -> Dataset:
-    """Begin a page with its title and table. The page ends here unless the table can be trained on."""
-    header = shell.header(title)
+def pick_table(header: DeltaGenerator) -> Dataset:
+    """The page ends here unless the table can be trained on."""
     if not (datasets := list_datasets()):
         shell.empty("There is no table yet.", "data", "Upload a table or take the sample")
     with header:

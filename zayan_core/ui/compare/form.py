@@ -99,6 +99,7 @@ def _catalogue() -> None:
         if not model.installed:
             missing.setdefault(model.install_line, []).append(model.label)
     for line, labels in missing.items():
-        st.markdown(f"For {show.safe(', '.join(labels))}, run `{line}` in the project's folder.")
+        st.markdown(f"For {show.safe(', '.join(labels))}, run this in a terminal:")
+        st.code(line, None, wrap_lines=True)
     st.caption(f"The papers also have {listing(list(NOT_IMPLEMENTED))}, which are not implemented.")
     show.table(catalogue().drop(columns="Name"), "Models", full=catalogue())

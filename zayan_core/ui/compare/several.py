@@ -131,9 +131,7 @@ def _answer(scores: pd.DataFrame, failures: list[str]) -> None:
     ranking = _ranking(scores)
     with st.container():
         st.info(show.safe(ranking.verdict))
-        if ranking.caution:
-            st.caption(show.safe(ranking.caution))
-        show.warnings(failures)
+        show.warnings(filter(None, [ranking.caution, *failures]))
     views = {"Ranks": _ranks, "Tests": _tests, "Profiles": _profiles, "Spread": _spread, "Gains": _gains}
     show.tabs("series-tab", views, ranking)
 

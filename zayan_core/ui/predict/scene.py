@@ -26,7 +26,7 @@ def show_scene(run: Run, source: Source) -> None:
         diagnostics.waiting(job.id)
     elif job and job.state == "done":
         _show_map(run, source, _map_of(run, Task(job.task)))
-        again = st.expander("Classify it another way", key=f"again-{job.id}", on_change="rerun")
+        again = st.expander("Change the bands, values or colours", key=f"again-{job.id}", on_change="rerun")
         if again.open:
             with again:
                 scene_form(run, source, earlier)

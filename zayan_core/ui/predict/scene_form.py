@@ -9,13 +9,13 @@ from zayan_core.errors import ZayanError
 from zayan_core.jobs import runner
 from zayan_core.jobs.start import add_mapping
 from zayan_core.maps.bands import by_name, check_mappable, in_order, match_bands
-from zayan_core.maps.extra import require_rasterio
 from zayan_core.maps.legend import LARGEST_CODE, Legend
 from zayan_core.palette import NAMED
 from zayan_core.tables.phrases import count, quote, quoted
 from zayan_core.tables.spelling import is_number
 from zayan_core.ui import diagnostics, show
 from zayan_core.ui.models import model_of
+from zayan_core.ui.predict.upload import can_map
 from zayan_core.workspace.datasets import Source
 from zayan_core.workspace.maps import scene_path
 from zayan_core.workspace.runs import Run
@@ -32,10 +32,12 @@ class _Facts(NamedTuple):
 
 def scene_form(run: Run, source: Source, earlier: dict[str, Any]) -> None:
     """`earlier` holds the choices that this scene was last classified with."""
+    if not can_map():
+        return
     model, key = model_of(run), f"{run.id}-{source.digest}"
     check_mappable(model.preprocessor_)
     features, facts = model.preprocessor_.names, _facts(source, raw=False)
-    st.markdown(show.safe(facts.summary))
+    st.markdown(f"{show.safe(facts.summary)} Double-click a band, value or colour to change it.")
     about = "The scene stores a scale and offset. Untick this if your samples hold the numbers as stored."
     raw = facts.scaled and not st.checkbox(
         "Apply the scene's scale and offset", not earlier.get("raw"), help=about
@@ -62,13 +64,13 @@ def scene_form(run: Run, source: Source, earlier: dict[str, Any]) -> None:
 
 @diagnostics.remembered(4, slow=True)
 def _facts(source: Source, raw: bool) -> _Facts:
-    require_rasterio("Classifying a scene")
     from zayan_core.maps.scene import open_scene
 
     with open_scene(scene_path(source.digest), source.name) as scene:
         numbers = range(1, len(scene.bands) + 1)
         labels = [
-            f"{number}{f' ({name})' * bool(name)}" + ("" if pd.isna(value) else f", typically {value:.4g}")
+            f"Band {number}{f' ({name})' * bool(name)}"
+            + ("" if pd.isna(value) else f", typically {value:.4g}")
             for number, name, value in zip(numbers, scene.bands, scene.typical_values(raw), strict=True)
         ]
         size = f"{scene.width:,} × {scene.height:,} pixels in {count(len(labels), 'band')}"

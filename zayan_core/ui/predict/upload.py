@@ -16,6 +16,12 @@ def upload_form(take: Callable[[bytes, str], object]) -> None:
         "each row.\n"
         "- **A GeoTIFF** needs a band for each feature. You get a map of classes for your GIS."
     )
-    if not find_spec("rasterio"):
-        st.caption("Maps need one more package. Run this in a terminal, and then refresh this page:")
+    can_map()
+
+
+def can_map() -> bool:
+    """Says how to add the package that reads scenes, if it is missing."""
+    if not (found := bool(find_spec("rasterio"))):
+        st.info("Maps need one more package, rasterio. Run this in a terminal, and then refresh this page:")
         st.code(install_line("raster"), None, wrap_lines=True)
+    return found
