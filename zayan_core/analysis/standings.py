@@ -9,8 +9,7 @@ from zayan_core.analysis import ranks
 from zayan_core.analysis.agreement import LEVEL
 from zayan_core.analysis.leaderboard import BEHIND, BEST, CLOSE
 from zayan_core.analysis.ranks import Friedman
-from zayan_core.analysis.wording import p_text as p_text
-from zayan_core.analysis.wording import p_words as p_words
+from zayan_core.analysis.wording import p_words
 from zayan_core.errors import ZayanError
 from zayan_core.tables.phrases import count, listing
 

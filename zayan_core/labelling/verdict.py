@@ -71,9 +71,6 @@ def outcome(rater: Rater) -> str:
     return f"{words} (uncorrected)" if rater.winner and math.isnan(rater.p_holm) else words
 
 
-p_text = p_words
-
-
 def caveats(scores: Scores) -> list[str]:
     """What limits the scores, and must be shown with them."""
     study, standing = scores.study, scores.log[scores.log["stands"]]
