@@ -103,3 +103,11 @@ def test_the_effect_of_weighting_is_the_change_in_scikit_learns_scores():
     }.items():
         assert effect[name] == pytest.approx(score(truth, weighted.predicted) - score(truth, plain.predicted))
     assert effect["recall_low"] > 0 > effect["accuracy"]
+
+
+def test_no_model_is_behind_while_the_interval_of_its_gap_spans_zero():
+    """Eight groups of 80 all favour one model, one of them by far the most."""
+    groups = np.repeat(np.arange(80), 20)
+    wrong = (groups == 0) | ((groups < 8) & (np.arange(1600) % 20 == 0))
+    second = board_of({"first": answers(groups >= 0, groups), "second": answers(~wrong, groups)}).iloc[1]
+    assert second["p_holm"] < 0.05 and second["lead_low"] < 0 and second["standing"] == lb.CLOSE

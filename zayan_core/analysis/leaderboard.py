@@ -13,7 +13,8 @@ from zayan_core.analysis.scores import HeldOut, overall_scores
 
 METRICS = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f1": "F1", "auc": "AUC"}
 BEST, CLOSE, BEHIND = "Highest", "Within noise", "Behind"
-"""A model's `standing`: whether McNemar's test, corrected for all pairs, puts it behind the highest."""
+"""A model's `standing`: it is behind the highest if McNemar's test, corrected for all pairs, says so, and so
+does the interval of the lead. With groups that is the stricter at times, and a run's results go by it."""
 
 
 def score_line(held: HeldOut) -> dict[str, float]:
@@ -40,7 +41,8 @@ def leaderboard(lines: Mapping[str, Mapping[str, float]], answers: Mapping[str, 
     columns = ["lead", "lead_low", "lead_high", "z", "p_unpaired"]
     board = board.join(pd.DataFrame.from_dict(others, orient="index", columns=columns)).join(tests)
     highest = board["accuracy"] == board["accuracy"].max()
-    board["standing"] = np.select([highest, board["p_holm"] < LEVEL], [BEST, BEHIND], CLOSE)
+    behind = (board["p_holm"] < LEVEL) & (board["lead_low"] > 0)
+    board["standing"] = np.select([highest, behind], [BEST, BEHIND], CLOSE)
     return board.reset_index()
 
 
