@@ -8,14 +8,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
-from importlib.metadata import version
 from typing import Self, TypeVar
 
 import numpy as np
 
 from zayan_core.experiments.cluster import Cluster
 from zayan_core.experiments.samples import Samples
-from zayan_core.experiments.tasks import Outcome, Task, engine_digest
+from zayan_core.experiments.tasks import Outcome, Task, engine_digest, library_versions
 from zayan_core.experiments.timing import fit_seconds
 from zayan_core.experiments.workers import Workers, local_workers
 from zayan_core.files import write_whole
@@ -49,7 +48,7 @@ class Runner:
         self._workers: Workers | None = None
         self._spent, self._waiting = 0.0, 0.0
         self._folder = fits_folder(samples.file)
-        self._common = [samples.digest, device, engine_digest(), version("torch"), version("scikit-learn")]
+        self._common = [samples.digest, device, engine_digest()]
 
     @property
     def spent(self) -> float:
@@ -114,7 +113,13 @@ class Runner:
         return self._workers
 
     def _key(self, task: Task) -> str:
-        parts = [*self._common, task.candidate.text, task.split.digest, task.seed]
+        parts = [
+            *self._common,
+            library_versions(task.candidate.model),
+            task.candidate.text,
+            task.split.digest,
+            task.seed,
+        ]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
     def _load(self, key: str) -> Outcome | None:

@@ -6,6 +6,7 @@ import time
 import warnings
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
 import numpy as np
@@ -98,3 +99,13 @@ def engine_digest() -> str:
     package = Path(__file__).parents[1]
     files = (path for pattern in _ENGINE for path in sorted(package.glob(pattern), key=Path.as_posix))
     return hashlib.sha256("".join(path.read_text("utf-8") for path in files).encode()).hexdigest()
+
+
+@cache
+def library_versions(model: str) -> list[str]:
+    library = MODELS[model].library
+    own = sorted(_distributions().get(library, [])) if library else []
+    return [version(name) for name in ("torch", "scikit-learn", *own)]
+
+
+_distributions = cache(packages_distributions)

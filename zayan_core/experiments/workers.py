@@ -77,7 +77,12 @@ class Processes:
         if (wanted := min(self.most, fits)) > len(self.slots):
             self.close()
             self.slots = [_Slot(self.samples, self.device, self.cores // wanted) for _ in range(wanted)]
-        queue = self.slots[0].ready.result()
+        try:
+            queue = self.slots[0].ready.result()
+        except BrokenProcessPool as error:
+            raise ZayanError(
+                "A worker was killed, or ran out of memory, as it started; try again."
+            ) from error
         if queue.startswith("cuda"):
             self.most = min(self.most, _ON_A_GPU)
             while len(self.slots) > self.most:

@@ -61,7 +61,7 @@ def side_by_side(function: Callable[[Tensor], Tensor], rows: Tensor, cores: int)
     """`function(rows)`, with a share of the rows for each core. Unlike torch's, these threads never spin."""
     if (count := min(cores, len(rows) // _LEAST_SHARE)) < 2:
         return function(rows)
-    with ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=[1]) as pool:
+    with ThreadPoolExecutor(count, initializer=torch.set_num_threads, initargs=(1,)) as pool:
         return torch.cat(list(pool.map(function, rows.tensor_split(count))))
 
 
