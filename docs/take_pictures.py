@@ -54,13 +54,14 @@ def running_app(home: Path) -> Iterator[str]:
             app.terminate()
 
 
-def take(page: Page, name: str, once_shown: str) -> None:
+def take(page: Page, name: str, once_shown: str, height: int = 768) -> None:
+    page.set_viewport_size({"width": 1366, "height": height})
     page.get_by_text(once_shown).first.wait_for()
     expect(page.locator(_BUSY)).to_have_count(0, timeout=_PATIENCE)
-    page.mouse.move(0, 0)
+    page.mouse.move(700, 0)
     page.wait_for_timeout(2000)  # for the charts to draw
     picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
-    reduced = picture.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    reduced = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2)
     reduced.save(ROOT / "docs/images" / f"{name}.png", optimize=True)
 
 
@@ -78,9 +79,9 @@ def train_and_map(page: Page, scene: Path) -> None:
     take(page, "data", "Training rows")
     press(page, "Train a model")
     press(page, "Start training")
-    take(page, "train", "See the results")
+    take(page, "train", "See the results", 1000)
     visit(page, "Results")
-    take(page, "results", "Macro AUC")
+    take(page, "results", "Macro AUC", 750)
     visit(page, "Predict")
     page.get_by_test_id("stFileUploader").filter(has_text="GeoTIFF").locator("input").set_input_files(scene)
     press(page, "Classify the scene")
@@ -89,11 +90,11 @@ def train_and_map(page: Page, scene: Path) -> None:
 
 def explore(page: Page) -> None:
     visit(page, "Embeddings")
-    take(page, "embeddings", "Each point is a test row")
+    take(page, "embeddings", "Each point is a test row", 880)
     visit(page, "Compare")
     press(page, "Start the comparison")
     page.get_by_role("button", name="Delete").wait_for()
-    take(page, "compare", "Highest accuracy")
+    take(page, "compare", "Highest accuracy", 1020)
 
 
 def label(page: Page) -> None:
@@ -111,7 +112,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, running_app(Path(folder)) as url, sync_playwright() as tool:
         write_scene(scene := Path(folder) / "scene.tif")
         browser = tool.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page = browser.new_page()
         page.set_default_timeout(_PATIENCE)
         page.goto(url)
         train_and_map(page, scene)

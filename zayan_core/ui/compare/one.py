@@ -56,7 +56,7 @@ def _answer(findings: Findings) -> None:
             "Clearly behind",
             f"{(board['standing'] == BEHIND).sum()} of {len(board)}",
             "models",
-            "By McNemar's test. These rows cannot tell the others from the highest; more rows might.",
+            "See Tests for the rule. These rows cannot tell the others from the highest; more rows might.",
         ),
         show.Number("Guessing", f"{about['guessing']:.1%}", "the commonest training class"),
     )
@@ -124,10 +124,10 @@ def _tests(_: Experiment, findings: Findings) -> None:
     full = others[["model", "lead", "lead_low", "lead_high", *tests, "z"]]
     show.table(pd.DataFrame(shown), "Tests against the highest", full=full, height="content")
     st.caption(
-        "Go by the corrected McNemar p: under 0.05, the model is clearly behind. It looks at the rows that "
-        f"only one of two models got right, and Holm's correction allows for {count(len(pairs), 'pair')}. "
-        "The intervals and the two-proportion test are not corrected, and that test ignores that the rows "
-        "are shared."
+        "A model is clearly behind if its corrected McNemar p is under 0.05 and its interval is above zero. "
+        "That test looks at the rows that only one of two models got right, and Holm's correction allows "
+        f"for {count(len(pairs), 'pair')}. The intervals and the two-proportion test are not corrected, and "
+        "that test ignores that the rows are shared."
     )
     st.subheader("Every pair")
     order = board["model"]
