@@ -22,6 +22,8 @@ def test_an_ablation_fills_in_and_a_click_chooses_a_variant(serve, tab, survey, 
     expect(tab.get_by_role("button", name="Delete")).to_be_visible()
     points = tab.locator(".js-plotly-plot").first.locator(".scatterlayer .point")
     expect(points).to_have_count(2)
-    for point, value in zip(points.all(), ("0.05", "0.5"), strict=True):  # at least one is not chosen yet
-        point.click(force=True)  # the chart's own drag layer lies over its points
-        expect(tab.get_by_role("combobox", name="Variant")).to_have_value(f"Temperature τ {value}")
+    chosen, names = tab.get_by_role("combobox", name="Variant"), ["Temperature τ 0.05", "Temperature τ 0.5"]
+    tab.wait_for_selector("[data-test-script-state=notRunning]")
+    other = 1 - names.index(chosen.input_value())
+    points.nth(other).click(force=True)  # the chart's own drag layer lies over its points
+    expect(chosen).to_have_value(names[other])
