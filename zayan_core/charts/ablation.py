@@ -114,6 +114,8 @@ def _grid(variants: pd.DataFrame, axes: pd.Series) -> go.Figure:
     place = {"x": across.get_indexer(lines["x"]), "y": down.get_indexer(lines["y"])}
     unseen = {"size": 30, "opacity": 0}  # a heatmap's own cells cannot be clicked, so the nearest of these is
     figure.update_traces(hoverinfo="skip").update_layout(hovermode="closest", hoverdistance=-1)
+    # Without a colour for selected text, Plotly fades all the other text after a click.
+    figure.update_traces(selected_textfont_color=GREY, selector={"mode": "text"})
     figure.add_scatter(**place, mode="markers", marker=unseen, **_hover(lines) | {"unselected": None})
     titles = {"xaxis_title": plain(axes["x"]), "yaxis_title": plain(axes["y"])}
     return figure.update_layout(height=150 + 44 * len(down), **titles)

@@ -9,7 +9,17 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from zayan_core.charts.parts import LEGEND_ABOVE, TINT, dots_by_place, percent_axis, reference
-from zayan_core.charts.style import GREY, PALETTE, colours, finish, named_axis, plain, rows_height, shortened
+from zayan_core.charts.style import (
+    GREY,
+    PALETTE,
+    SCALE,
+    colours,
+    finish,
+    named_axis,
+    plain,
+    rows_height,
+    shortened,
+)
 from zayan_core.tables.labels import class_order
 
 SPACES = {"learned": "Learned space", "raw": "Raw features"}
@@ -92,12 +102,11 @@ def _layers(
 
 
 def _scale(shades: pd.Series, title: object) -> dict[str, Any]:
-    """A few outliers must not take the whole scale. It stays clear of both themes' backgrounds."""
+    """A few outliers must not take the whole scale."""
     low, high = shades.quantile([0.02, 0.98])
     limits = {"cmin": low, "cmax": high} if low < high else {}
-    scale = ["#5B3A9B", "#2C7FB8", "#21A585", "#7AD151", "#E8C51B"]
     return {
-        "colorscale": scale,
+        "colorscale": SCALE,
         "colorbar": {"title": title, "thickness": 12, "len": 0.85, "y": 1, "yanchor": "top"},
         **limits,
     }

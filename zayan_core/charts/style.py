@@ -11,6 +11,9 @@ from zayan_core.palette import colours as colours
 ACCENT, RIVAL, WRONG, GREY = PALETTE[0], PALETTE[1], PALETTE[5], "#8C8C8C"
 
 
+SCALE = ["#5B3A9B", "#2C7FB8", "#21A585", "#7AD151", "#E8C51B"]  # clear of both themes' backgrounds
+
+
 def translucent(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"

@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from zayan_core.charts.parts import LEGEND_ABOVE, error_bars, estimates, marker_line, percent_axis
-from zayan_core.charts.style import ACCENT, GREY, RIVAL, finish, named_axis, plain, rows_height
+from zayan_core.charts.style import ACCENT, GREY, RIVAL, SCALE, finish, named_axis, plain, rows_height
 from zayan_core.config import SETTINGS
 
 
@@ -41,7 +41,7 @@ def parallel(tables: dict[str, pd.DataFrame]) -> go.Figure:
         _axis(tables["values"].loc[accuracy.index, name], log) for name, log in tables["space"].to_numpy()
     ]
     axes.append({"label": "Accuracy (%)", "values": accuracy, "tickformat": ".1f"})
-    line = {"color": accuracy, "colorscale": "Viridis"}
+    line = {"color": accuracy, "colorscale": SCALE}
     figure = go.Figure(
         go.Parcoords(dimensions=axes, line=line, labelangle=-25, rangefont_color="rgba(0,0,0,0)")
     )

@@ -122,7 +122,7 @@ def _variant(experiment: Experiment, findings: Findings, number: int) -> None:
         return
     accuracy = show.estimate("Accuracy", line, "accuracy", "In cross-validation on the training rows.")
     if line["against"] == number:
-        show.numbers(accuracy, show.Number("Change", None, "the others are set against this"))
+        show.numbers(accuracy)
         return
     show.numbers(
         accuracy,
