@@ -80,11 +80,8 @@ class Runner:
             return [found[keys[t]].within(t.limit) if keys[t] in found else None for t in tasks]
 
         if missing:
-            pace, next_look, fresh = (
-                _Pace(self.samples, missing, len(found), report or self.report),
-                0.0,
-                True,
-            )
+            pace = _Pace(self.samples, missing, len(found), report or self.report)
+            next_look, fresh = 0.0, True
             with closing(self._prepared(len(missing), pace).run(missing)) as batches:
                 for finished in batches:
                     for task, outcome in finished:

@@ -19,15 +19,8 @@ from zayan_core.experiments.samples import Samples, Split
 
 _ENGINE = (
     *("model/*.py", "baselines/**/*.py", "tables/preprocess.py", "tables/splits.py", "classifier.py"),
-    *(
-        "inputs.py",
-        "config.py",
-        "presets.py",
-        "experiments/samples.py",
-        "experiments/folds.py",
-        "experiments/preparation.py",
-        "experiments/reshaping.py",
-    ),
+    *("inputs.py", "config.py", "presets.py", "experiments/samples.py", "experiments/folds.py"),
+    *("experiments/preparation.py", "experiments/reshaping.py"),
 )
 
 
@@ -76,18 +69,15 @@ def perform(task: Task, device: str, samples: Samples) -> Outcome:
     try:
         estimator = MODELS[candidate.model].build(candidate.params, task.seed, device)
         with warnings.catch_warnings(action="ignore"):  # such as a library's remarks on convergence
-            fold, began = (
-                candidate.preparation.apply(samples.fold(task.split), task.seed),
-                time.perf_counter(),
-            )
+            fold = candidate.preparation.apply(samples.fold(task.split), task.seed)
+            began = time.perf_counter()
             fit = fit_fold(estimator, fold)
     except ZayanError as problem:
         return Outcome(None, error=str(problem))
     except Exception as error:
         logging.getLogger(__name__).info("%s failed", candidate.text, exc_info=True)
-        return Outcome(
-            None, error=f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}"
-        )
+        first_line = str(error).strip().partition("\n")[0]
+        return Outcome(None, error=f"{type(error).__name__}: {first_line[:200]}")
     if not np.isfinite(fit.proba).all():
         return Outcome(None, error="Its probabilities are not numbers.")
     return Outcome(fit.proba.astype(np.float32), time.perf_counter() - began)
