@@ -95,15 +95,16 @@ def test_processes_give_the_same_results_and_outlive_a_slow_a_failing_and_a_kill
         return [each for each in started if "LokyProcess" in " ".join(each.cmdline())]
 
     def kill(message, done, left):
-        for each in workers():
-            each.kill()
+        """Once, when the fit has been handed out. A process that is dying cannot be asked for its name."""
+        while runner._waiting and victims:
+            victims.pop().kill()
 
     with Runner(samples) as runner:
         slow, bad, *found = runner.fit(
             [Task(ENDLESS, split, 0, 0.5), Task(Candidate(params={"nhead": 7}), split, 0), *good]
         )
         assert {each.environ()["OMP_NUM_THREADS"] for each in workers()} == {"1"}
-        runner.report = lambda message, done, left: runner._waiting and kill(message, done, left)
+        victims, runner.report = workers(), kill
         (killed,) = runner.fit([Task(ENDLESS, split, 0)])
     assert "time limit of 0.5 s" in slow.error
     assert "7 attention heads" in bad.error
